@@ -1,0 +1,130 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/schemas"
+)
+
+// MaxBytes is the size of the largest configuration file.
+const MaxBytes = 256 << 10
+
+const maxDepth = 20
+
+// Parse reads a configuration file. Its errors begin with name and, where there is one, the line.
+func Parse(name string, data []byte) (Config, error) {
+	c, line, err := parse(data)
+	var syntax yaml.Error
+	if errors.As(err, &syntax) && syntax.GetToken() != nil {
+		line, err = syntax.GetToken().Position.Line, fmt.Errorf("this is not valid YAML (%s); check the line's indentation and quotes", syntax.GetMessage())
+	}
+	switch {
+	case err != nil && line > 0:
+		return Config{}, fmt.Errorf("%s, line %d: %w", name, line, err)
+	case err != nil:
+		return Config{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return c, nil
+}
+
+func parse(data []byte) (c Config, line int, err error) {
+	c = Default()
+	root, err := parseYAML(data)
+	if root == nil {
+		return c, 0, err
+	}
+	var document any
+	if err := yaml.NodeToValue(root, &document); err != nil || document == nil {
+		return c, 0, err
+	}
+	if faults := schemas.Check(schemas.Load("config"), document); len(faults) > 0 {
+		return c, lineOf(root, faults[0].Path), errors.New(faults[0].Message)
+	}
+	checked, err := json.Marshal(document)
+	if err != nil {
+		return c, 0, err
+	}
+	if err := json.Unmarshal(checked, &c); err != nil {
+		return c, 0, err
+	}
+	if c.Merge != "never" {
+		return c, lineOf(root, []string{"merge"}), fmt.Errorf("this version of Pawl cannot merge (merge: %s); use merge: never, and merge the pull request yourself", c.Merge)
+	}
+	return c, 0, nil
+}
+
+// parseYAML returns the file's one document, or nil if it has none.
+func parseYAML(data []byte) (ast.Node, error) {
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("it is larger than %d KB; shorten it", MaxBytes>>10)
+	}
+	text, err := plain.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	tokens := lexer.Tokenize(text)
+	if depth(tokens) > maxDepth {
+		return nil, fmt.Errorf("it nests more than %d levels deep, which no setting needs; check its brackets", maxDepth)
+	}
+	file, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, err
+	}
+	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	switch len(documents) {
+	case 0:
+		return nil, nil
+	case 1:
+		return documents[0].Body, nil
+	}
+	return nil, errors.New("it holds several YAML documents; remove the --- between them")
+}
+
+// depth measures the nesting that costs no indentation, which is the kind that a small file can make huge.
+func depth(tokens token.Tokens) (deepest int) {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		case token.SequenceEntryType, token.MappingKeyType:
+			dashes++
+		default:
+			dashes = 0
+		}
+		deepest = max(deepest, brackets+dashes)
+	}
+	return deepest
+}
+
+// lineOf returns the line of the deepest key on path that the file spells out.
+func lineOf(node ast.Node, path []string) int {
+	line := node.GetToken().Position.Line
+	for _, key := range path {
+		if anchor, ok := node.(*ast.AnchorNode); ok {
+			node = anchor.Value
+		}
+		mapping, ok := node.(*ast.MappingNode)
+		if !ok {
+			break
+		}
+		i := slices.IndexFunc(mapping.Values, func(v *ast.MappingValueNode) bool { return v.Key.GetToken().Value == key })
+		if i < 0 {
+			break
+		}
+		line, node = mapping.Values[i].Key.GetToken().Position.Line, mapping.Values[i].Value
+	}
+	return line
+}

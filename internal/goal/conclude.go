@@ -1,0 +1,96 @@
+package goal
+
+import "slices"
+
+// maxAttempts is how often a claim may be planned and still be a gap before it is parked.
+const maxAttempts = 3
+
+// Conclude ends the loop with QA's review. It reports, by claim id, which probes it admitted.
+func (g *Goal) Conclude(r Review) map[string]bool {
+	admitted, parked := map[string]bool{}, len(g.With(Parked))
+	for _, v := range r.Verdicts {
+		admitted[v.Record.ClaimID] = g.apply(v)
+	}
+	if !g.SetupFails() {
+		g.Handoff = r.Handoff
+		g.countAttempts()
+	}
+	g.rank(len(g.With(Parked)) > parked)
+	g.Phase, g.Outdated = Concluded, nil
+	g.Loops = append(g.Loops, LoopSummary{Loop: g.Loop, Commit: g.Head.Commit, Verified: len(g.With(Verified)), Claims: len(g.Active())})
+	return admitted
+}
+
+// apply acts on one verdict, and reports whether it admitted a probe.
+func (g *Goal) apply(v Verdict) bool {
+	c := g.Claim(v.Record.ClaimID)
+	if c == nil {
+		g.Claims = append(g.Claims, Claim{ID: v.Record.ClaimID, Kind: v.Kind, Text: v.Record.Claim, Status: Untested, FromQA: true})
+		c = &g.Claims[len(g.Claims)-1]
+	}
+	refusal := v.Refusal()
+	switch {
+	case v.Claimed && refusal == "":
+		return g.verify(c, v)
+	case c.Status == Regressed: // Only its probe can clear a regression, but QA may explain it.
+		c.Finding.UserImpact, c.Finding.Recommended = v.Finding.UserImpact, v.Finding.Recommended
+	case c.Bound() && (v.Claimed || v.Record.Uncheckable): // A working probe outweighs no evidence.
+	case v.Record.Uncheckable || c.Status == Parked:
+		g.set(c, Parked, v.Finding)
+	case v.Claimed:
+		v.Finding.Observation = "QA called this verified, but its evidence was refused: " + refusal + "."
+		g.set(c, Gap, v.Finding)
+	default:
+		g.set(c, Gap, v.Finding)
+	}
+	return false
+}
+
+func (g *Goal) verify(c *Claim, v Verdict) bool {
+	if c.Bound() {
+		outdated := g.outdated(c.ID)
+		if outdated == nil {
+			return false
+		}
+		g.Replacements = append(g.Replacements, *outdated)
+		if n := len(c.History) - 1; c.Status == Regressed && c.History[n].Loop == g.Loop {
+			// The probe was wrong, not the product.
+			c.Status, c.History, c.Regressions = Verified, c.History[:n], c.Regressions-1
+		}
+	}
+	c.HeldAtBase = c.HeldAtBase || c.Kind == Change && v.Kind == Keep
+	c.Kind, c.Attempts = v.Kind, 0
+	g.set(c, Verified, v.Finding)
+	if c.Kind == Judged {
+		return false
+	}
+	c.Control, _ = Admit(v.Kind, v.Trial)
+	return true
+}
+
+func (g *Goal) countAttempts() {
+	for _, id := range g.Plan.Claims() {
+		c := g.Claim(id)
+		if c.Status != Gap {
+			continue
+		}
+		if c.Attempts++; c.Attempts >= maxAttempts {
+			g.set(c, Parked, c.Finding)
+		}
+	}
+}
+
+// Proved reports whether the head candidate meets every claim. Required checks may still be out.
+func (g *Goal) Proved() bool {
+	return g.Initialized == g.Spec && g.Phase == Concluded && g.Replayed == g.Head && g.Changed() &&
+		len(g.Blockers) == 0 && g.asksForChange() &&
+		!slices.ContainsFunc(g.Claims, func(c Claim) bool { return !c.Settled() })
+}
+
+// asksForChange reports whether any claim sets the candidate apart from base.
+// A claim that QA made up and verified in one breath does not count.
+func (g *Goal) asksForChange() bool {
+	return slices.ContainsFunc(g.Claims, func(c Claim) bool {
+		return c.Kind != Keep && c.Status != Retired && (!c.FromQA || c.Owner != 0 || c.Open())
+	})
+}

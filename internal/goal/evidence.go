@@ -1,0 +1,104 @@
+package goal
+
+import "fmt"
+
+// QAStatus is the verdict on a whole candidate.
+type QAStatus string
+
+// The verdicts on a candidate.
+const (
+	Pass    QAStatus = "pass"    // every claim holds
+	Partial QAStatus = "partial" // some hold, and nothing is broken
+	Fail    QAStatus = "fail"    // none holds, one has regressed, or setup fails
+)
+
+// Evidence is what one loop proved. It is stored as evidence.json.
+type Evidence struct {
+	Iteration int              `json:"iteration"`
+	Candidate string           `json:"candidate"`
+	QAStatus  QAStatus         `json:"qa_status"`
+	Blockers  []Blocker        `json:"blockers,omitempty"`
+	Verified  []EvidenceRecord `json:"verified_records"`
+	Gaps      []EvidenceRecord `json:"gap_records"`
+	Handoff   Handoff          `json:"planner_handoff"`
+}
+
+// An EvidenceRecord is the evidence for or against one claim.
+type EvidenceRecord struct {
+	ClaimID     string      `json:"claim_id"`
+	Claim       string      `json:"claim"`
+	Kind        Kind        `json:"kind"`
+	Status      Status      `json:"status"`
+	Issue       int         `json:"issue"` // 0 for a local goal
+	Control     string      `json:"control,omitempty"`
+	Observation string      `json:"observation,omitempty"`
+	UserImpact  string      `json:"user_impact,omitempty"`
+	Recommended string      `json:"recommended_update,omitempty"`
+	Score       float64     `json:"score,omitempty"`
+	Executions  []Execution `json:"execution_records"`
+}
+
+// An Execution points at something that Pawl ran or captured. Its path is from the ledger's root.
+type Execution struct {
+	Type        string `json:"type"` // probe, replay or capture
+	Path        string `json:"path"`
+	Observation string `json:"observation"`
+}
+
+// QAStatus sums up the head candidate.
+func (g *Goal) QAStatus() QAStatus {
+	verified := len(g.With(Verified))
+	switch {
+	case g.SetupFails() || len(g.With(Regressed)) > 0 || verified == 0:
+		return Fail
+	case verified < len(g.Active()):
+		return Partial
+	}
+	return Pass
+}
+
+// IssueOf returns the issue that owns a claim: its priority's, or else the goal's.
+func (g *Goal) IssueOf(c Claim) int {
+	if link := g.Links[PriorityLink(c.Owner)]; link.Number != 0 {
+		return link.Number
+	}
+	return g.Issue
+}
+
+// Evidence returns the records of the loop just concluded. replayLog is where its replay was logged.
+func (g *Goal) Evidence(replayLog string) Evidence {
+	e := Evidence{
+		Iteration: g.Loop, Candidate: g.Head.Commit, QAStatus: g.QAStatus(), Blockers: g.Blockers,
+		Verified: []EvidenceRecord{}, Gaps: []EvidenceRecord{},
+		Handoff: Handoff{append([]string{}, g.Handoff.Preserve...), append([]string{}, g.Handoff.Update...), append([]string{}, g.Handoff.Validate...)},
+	}
+	for _, c := range g.Active() {
+		switch {
+		case c.Status == Verified && g.SetupFails(): // Nothing ran on this candidate.
+		case c.Status == Verified:
+			e.Verified = append(e.Verified, g.record(c, replayLog))
+		case len(c.History) > 0:
+			e.Gaps = append(e.Gaps, g.record(c, replayLog))
+		}
+	}
+	return e
+}
+
+func (g *Goal) record(c Claim, replayLog string) EvidenceRecord {
+	f := c.Finding
+	r := EvidenceRecord{
+		ClaimID: c.ID, Claim: c.Text, Kind: c.Kind, Status: c.Status, Issue: g.IssueOf(c), Control: c.Control,
+		Observation: f.Observation, UserImpact: f.UserImpact, Recommended: f.Recommended, Score: f.Score,
+		Executions: []Execution{},
+	}
+	if f.Log != "" {
+		r.Executions = append(r.Executions, Execution{"probe", f.Log, f.Observation})
+	}
+	if c.Bound() && !g.SetupFails() && c.History[len(c.History)-1].Commit != g.Head.Commit {
+		r.Executions = append(r.Executions, Execution{"replay", replayLog, fmt.Sprintf("Still %s on %s.", c.Status, Short(g.Head.Commit))})
+	}
+	for _, file := range f.Files {
+		r.Executions = append(r.Executions, Execution{"capture", file, f.Observation})
+	}
+	return r
+}

@@ -1,0 +1,172 @@
+// Package goal holds Pawl's rules: what a plan may say, what counts as evidence, and what happens next.
+//
+// It does no I/O and reads no clock, so every decision can be repeated from the ledger alone.
+package goal
+
+import "time"
+
+// State is where a goal stands as a whole.
+type State string
+
+// The states of a goal.
+const (
+	Running   State = "running"
+	Paused    State = "paused"
+	Done      State = "done"
+	Cancelled State = "cancelled"
+)
+
+// Phase is how far the current loop has come.
+type Phase string
+
+// The phases of a loop. Between loops the phase is Concluded.
+const (
+	Concluded Phase = ""
+	Planned   Phase = "planned"
+	Frozen    Phase = "frozen"
+)
+
+// Size tells a small repair from a product.
+type Size string
+
+// The sizes of a goal.
+const (
+	Fix   Size = "fix"
+	Build Size = "build"
+)
+
+// A Role is one of the parts that a harness plays.
+type Role string
+
+// The roles.
+const (
+	Initializer Role = "initializer"
+	Planner     Role = "planner"
+	Developer   Role = "developer"
+	QA          Role = "qa"
+)
+
+// Roles lists the roles in the order in which they first run.
+func Roles() []Role { return []Role{Initializer, Planner, Developer, QA} }
+
+// The is the role as it is written in a sentence.
+func (r Role) The() string {
+	return map[Role]string{Initializer: "the Initializer", Planner: "the Planner", Developer: "the Developer", QA: "QA"}[r]
+}
+
+// A Candidate is a commit together with the setup script that it is run with.
+type Candidate struct {
+	Commit string `json:"commit"`
+	Setup  string `json:"setup,omitempty"` // the script's digest; empty when there is none
+}
+
+// A Goal is all that Pawl knows about one piece of work, apart from long texts. It is stored as goal.json.
+type Goal struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Issue   int       `json:"issue,omitempty"`
+	Source  string    `json:"source,omitempty"` // a local goal's spec file
+	Started time.Time `json:"started"`
+	State   State     `json:"state"`
+	Halt    Halt      `json:"halt,omitzero"`
+	Halts   int       `json:"halts,omitempty"` // how often it has stopped, so that each stop is announced once
+
+	Spec        string `json:"spec"` // the digest of the approved spec
+	ApprovedBy  string `json:"approved_by,omitempty"`
+	Unapproved  bool   `json:"unapproved_edit,omitempty"`
+	Initialized string `json:"initialized,omitempty"` // the digest of the spec that the claims came from
+	Size        Size   `json:"size,omitempty"`
+
+	BaseBranch string    `json:"base_branch,omitempty"`
+	Branch     string    `json:"branch"`
+	Base       Candidate `json:"base"`
+	Head       Candidate `json:"head"`
+	Replayed   Candidate `json:"replayed"`             // the last candidate that replay has seen
+	Sound      Candidate `json:"sound"`                // the last one whose setup worked: every verified claim held on it
+	Pushed     string    `json:"pushed,omitempty"`     // where Pawl last saw the goal branch
+	Rewrites   int       `json:"rewrites,omitempty"`   // how often a person rewrote the goal branch
+	Checkpoint string    `json:"checkpoint,omitempty"` // a commit of Developer work that was cut short
+
+	Loop    int           `json:"loop"`
+	Phase   Phase         `json:"phase,omitempty"`
+	Plan    Plan          `json:"plan,omitzero"`
+	Handoff Handoff       `json:"planner_handoff,omitzero"`
+	Loops   []LoopSummary `json:"loops,omitempty"`
+
+	Claims       []Claim    `json:"claims,omitempty"`
+	Priorities   []Tracked  `json:"priorities,omitempty"`
+	Blockers     []Blocker  `json:"blockers,omitempty"`
+	Waiting      []string   `json:"waiting_for,omitempty"` // required checks that have not reported
+	Outdated     []Outdated `json:"outdated,omitempty"`
+	Replacements []Outdated `json:"replacements,omitempty"`
+	HeldBack     []HeldBack `json:"held_back,omitempty"`
+	RefusedHosts []string   `json:"refused_hosts,omitempty"`
+
+	Best     Best `json:"best,omitzero"`
+	Stalls   int  `json:"stalls,omitempty"`   // loops in a row without progress
+	Below    int  `json:"below,omitempty"`    // loops in a row that ended below the best candidate
+	Restored bool `json:"restored,omitempty"` // the best candidate was restored since the last plan
+
+	Budget    Budget `json:"budget"`
+	Continued int64  `json:"continued,omitempty"` // the last request to continue that was acted on
+	Links     Links  `json:"links,omitzero"`
+	Published bool   `json:"published,omitempty"` // GitHub shows this very state
+}
+
+// Branch returns the name of a goal's branch.
+func Branch(id string) string { return "pawl/goal-" + id }
+
+// New starts a goal from the commit base.
+func New(id, base string, now time.Time) Goal {
+	start := Candidate{Commit: base}
+	return Goal{
+		ID: id, Started: now.UTC().Truncate(time.Second), State: Running, Branch: Branch(id),
+		Base: start, Head: start, Replayed: start, Sound: start,
+	}
+}
+
+// A Blocker stops a candidate whatever its claims say.
+type Blocker struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+	Output string `json:"output,omitempty"`
+	Log    string `json:"log,omitempty"`
+}
+
+// HeldBack is a change of the Developer's that Pawl left out of a candidate.
+type HeldBack struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// A LoopSummary is what one concluded loop left behind.
+type LoopSummary struct {
+	Loop     int    `json:"loop"`
+	Commit   string `json:"commit"`
+	Verified int    `json:"verified"`
+	Claims   int    `json:"claims"`
+}
+
+// Links says, by key, where each part of a goal is shown on GitHub.
+type Links map[string]Link
+
+// A Link is one object on GitHub, as Pawl last rendered it.
+type Link struct {
+	Number int    `json:"number,omitempty"`
+	ID     int64  `json:"id,omitempty"`
+	Digest string `json:"digest,omitempty"`
+	Closed bool   `json:"closed,omitempty"`
+	Draft  bool   `json:"draft,omitempty"`
+	Gone   bool   `json:"gone,omitempty"` // a person deleted it, so it is not made again
+}
+
+// The keys of the links that a goal has at most one of.
+const (
+	StatusLink = "status"
+	GatesLink  = "gates"
+	PullLink   = "pull"
+	CheckLink  = "check"
+)
+
+// Short abbreviates a commit for people.
+func Short(commit string) string { return commit[:min(len(commit), 7)] }

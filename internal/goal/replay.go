@@ -1,0 +1,80 @@
+package goal
+
+import (
+	"fmt"
+	"slices"
+)
+
+// SetupBlocker is the id of the blocker that failing setup raises.
+const SetupBlocker = "setup"
+
+// A Replay is what Pawl saw when it ran an admitted probe again.
+type Replay struct {
+	ClaimID   string
+	Candidate Outcomes
+	Good      Outcomes // on the last good commit; run only when the probe never passes on the candidate
+	Finding   Finding  // the output, log and captures of the runs
+}
+
+// Replayed returns the status that a replay gives a claim that is verified or regressed.
+func Replayed(before Status, r Replay) Status {
+	switch {
+	case before == Regressed && r.Candidate.Holds():
+		return Verified
+	case before == Regressed:
+		return Regressed
+	case r.Candidate.Passes() == len(r.Candidate):
+		return Verified
+	case r.Candidate.Fails() && !r.Good.Fails():
+		return Regressed
+	}
+	return Untested
+}
+
+// RecordReplay takes in the replay of every bound claim on the head candidate.
+func (g *Goal) RecordReplay(replays []Replay) {
+	for _, r := range replays {
+		c := g.Claim(r.ClaimID)
+		status := Replayed(c.Status, r)
+		if status == c.Status {
+			continue
+		}
+		r.Finding.Observation = g.explain(status, r)
+		g.set(c, status, r.Finding)
+		if status == Regressed {
+			c.Regressions++
+			c.Good = g.Sound
+		}
+	}
+	g.dropBlocker(SetupBlocker)
+	g.Replayed, g.Sound = g.Head, g.Head
+}
+
+func (g *Goal) explain(status Status, r Replay) string {
+	head, good := Short(g.Head.Commit), Short(g.Sound.Commit)
+	switch {
+	case status == Verified:
+		return fmt.Sprintf("Its probe passes again on %s.", head)
+	case status == Regressed:
+		return fmt.Sprintf("Its probe held on %s and fails on %s.", good, head)
+	case r.Candidate.Fails():
+		return fmt.Sprintf("Its probe fails on %s and also on %s, where it once passed. QA must write a sound one.", head, good)
+	}
+	return fmt.Sprintf("Its probe passes only sometimes on %s. QA must write a sound one.", head)
+}
+
+// RecordFailedSetup raises one blocker in place of many regressions: no claim can be tested, so none changes.
+func (g *Goal) RecordFailedSetup(output, log string) {
+	g.dropBlocker(SetupBlocker)
+	g.Blockers = slices.Insert(g.Blockers, 0, Blocker{ID: SetupBlocker, Reason: "setup fails on " + Short(g.Head.Commit), Output: output, Log: log})
+	g.Replayed = g.Head
+}
+
+// SetupFails reports whether the last replayed candidate could not be set up.
+func (g *Goal) SetupFails() bool {
+	return slices.ContainsFunc(g.Blockers, func(b Blocker) bool { return b.ID == SetupBlocker })
+}
+
+func (g *Goal) dropBlocker(id string) {
+	g.Blockers = slices.DeleteFunc(g.Blockers, func(b Blocker) bool { return b.ID == id })
+}

@@ -1,0 +1,84 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/pawl/pawl/internal/plain"
+)
+
+// unrendered matches the HTML that GitHub drops with its content: comments, declarations and instructions.
+var unrendered = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<[!?][^>]*(?:>|$)`)
+
+// readable drops the parts of Markdown that its rendering does not show. The writer who approves
+// an issue sees only the rendering, so the rest could carry instructions that nobody approved.
+func readable(markdown string) string {
+	source := []byte(plain.Visible(markdown))
+	var out strings.Builder
+	at := 0
+	for _, span := range hidden(source) {
+		out.Write(source[at:max(at, span.Start)])
+		at = max(at, span.Stop)
+	}
+	out.Write(source[at:])
+	return strings.TrimSpace(out.String())
+}
+
+// hidden returns the spans of source that are not rendered, in order.
+func hidden(source []byte) []text.Segment {
+	var (
+		spans       []text.Segment
+		definitions []*ast.LinkReferenceDefinition
+		used        = map[string]bool{}
+	)
+	inHTML := func(start, stop int) {
+		for _, m := range unrendered.FindAllIndex(source[start:stop], -1) {
+			spans = append(spans, text.NewSegment(start+m[0], start+m[1]))
+		}
+	}
+	use := func(r *ast.ReferenceLink) {
+		if r != nil {
+			used[util.ToLinkReference(r.Value)] = true
+		}
+	}
+	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := n.(type) {
+		case *ast.HTMLBlock:
+			whole := extent(n.Lines())
+			inHTML(whole.Start, max(whole.Stop, n.ClosureLine.Stop))
+		case *ast.RawHTML:
+			whole := extent(n.Segments)
+			inHTML(whole.Start, whole.Stop)
+		case *ast.LinkReferenceDefinition:
+			definitions = append(definitions, n)
+		case *ast.Link:
+			use(n.Reference)
+		case *ast.Image:
+			use(n.Reference)
+		}
+		return ast.WalkContinue, nil
+	})
+	for _, d := range definitions {
+		if !used[util.ToLinkReference(d.Label)] {
+			spans = append(spans, extent(d.Lines()))
+		}
+	}
+	slices.SortFunc(spans, func(a, b text.Segment) int { return a.Start - b.Start })
+	return spans
+}
+
+func extent(lines *text.Segments) text.Segment {
+	if lines.Len() == 0 {
+		return text.Segment{}
+	}
+	return text.NewSegment(lines.At(0).Start, lines.At(lines.Len()-1).Stop)
+}

@@ -1,0 +1,75 @@
+// Package spec turns what a person wrote into the text that the roles are given.
+package spec
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gosimple/slug"
+
+	"github.com/pawl/pawl/internal/plain"
+)
+
+// MaxBytes is the size of the largest spec.
+const MaxBytes = 1 << 20
+
+// A Spec is a goal's text, less what a reader cannot see.
+type Spec struct {
+	Title string
+	Text  string
+}
+
+// Digest identifies the text.
+func (s Spec) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.Text)))[:20] }
+
+// FromIssue makes a spec of an issue's title and body.
+func FromIssue(title, body string) (Spec, error) {
+	title, body = plain.Line(title), readable(body)
+	if body == "" {
+		return Spec{}, errors.New("its description is empty; write there what should be built or fixed")
+	}
+	return Spec{Title: title, Text: "# " + title + "\n\n" + body + "\n"}, nil
+}
+
+// Read makes a spec of a file. Its title is its first line.
+func Read(path string) (Spec, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return Spec{}, errors.New("there is no such file; give the path from the folder that you are in")
+	}
+	if err != nil {
+		return Spec{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err != nil {
+		return Spec{}, fmt.Errorf("%w; name a text file", err)
+	}
+	if len(data) > MaxBytes {
+		return Spec{}, errors.New("it is larger than 1 MB; shorten it, or split it into several goals")
+	}
+	text, err := plain.Decode(data)
+	if err != nil {
+		return Spec{}, err
+	}
+	if text = readable(text); text == "" {
+		return Spec{}, errors.New("it is empty; write there what should be built or fixed")
+	}
+	first, _, _ := strings.Cut(text, "\n")
+	return Spec{Title: plain.Head(plain.Line(strings.Trim(first, "# ")), 200), Text: text + "\n"}, nil
+}
+
+// ID returns the id of the local goal whose spec is the file at path.
+func ID(path string) (string, error) {
+	name := filepath.Base(path)
+	id := slug.Make(strings.TrimSuffix(name, filepath.Ext(name)))
+	if id == "" || len(id) > 100 {
+		return "", errors.New("its name gives the goal's id; rename it to 1 to 100 letters or digits")
+	}
+	return id, nil
+}
