@@ -1,0 +1,177 @@
+// Package engine repeats one pass over a goal until it comes to rest:
+//
+//	intake -> goal.Next -> step -> ledger -> publish
+//
+// The ledger is written before anything is shown, and nothing is carried from pass to pass that it could not give back.
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/progress"
+	"github.com/pawl/pawl/internal/step"
+)
+
+// An Engine works on the goals of one repository.
+type Engine struct {
+	Ledger   *ledger.Ledger
+	Mirror   *git.Repo
+	Limits   goal.Limits
+	Progress *progress.Reporter
+	// Steps returns the runner of steps. It is called only when there is work, and before anything is written.
+	Steps func(context.Context) (*step.Runner, error)
+}
+
+// A Forge is where people meet a goal: GitHub, or a spec file.
+type Forge interface {
+	// Intake reports what people have said and done. With a spec that is new to the goal, it also returns the text.
+	Intake(ctx context.Context, g *goal.Goal) (facts goal.Facts, spec string, err error)
+	// Publish shows the goal as the ledger has it, and notes where in g.Links. It is safe to repeat.
+	Publish(ctx context.Context, g *goal.Goal, view ledger.View) error
+}
+
+// A Job is one goal to work on.
+type Job struct {
+	ID    string
+	Forge Forge
+	Start func(context.Context) (*goal.Goal, error) // makes the goal, if the ledger does not have it
+	Named bool                                      // a person asked for this goal by name
+}
+
+// StepError reports that a step kept failing, and that the goal is paused for it.
+type StepError struct{ error }
+
+// Work runs a goal until it is done, paused, cancelled or waiting, and returns it as it then stands.
+// A goal with nothing to do costs no write.
+func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
+	p := &pass{Engine: e, job: job}
+	if err := e.Ledger.Check(ctx, job.ID); err != nil {
+		return nil, err
+	}
+	if err := p.load(ctx); err != nil {
+		return nil, err
+	}
+	news, err := p.observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if resting(goal.Next(p.goal, time.Now())) {
+		if news == nil && p.goal.Published {
+			return p.goal, nil
+		}
+	} else if _, err := e.Steps(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.acquire(ctx); err != nil {
+		return p.goal, err
+	}
+	err = p.run(ctx, news)
+	return p.goal, errors.Join(err, p.release(ctx, err))
+}
+
+// A pass is the work on one goal under its lease.
+type pass struct {
+	*Engine
+	job   Job
+	goal  *goal.Goal
+	hold  *ledger.Hold
+	dirty bool  // the goal has news of GitHub that the ledger lacks
+	fault error // the failure that paused the goal
+}
+
+func (p *pass) load(ctx context.Context) (err error) {
+	if p.goal = p.Ledger.View().Goal(p.job.ID); p.goal == nil {
+		p.goal, err = p.job.Start(ctx)
+	}
+	return err
+}
+
+// acquire takes the lease. It succeeds only if nobody has written the goal since it was loaded.
+func (p *pass) acquire(ctx context.Context) error {
+	hold, left, err := p.Ledger.Acquire(ctx, p.job.ID)
+	if err == nil {
+		p.hold, p.dirty = hold, left != ledger.InFlight{}
+		p.goal.Absorb(left.Role, left.Spend, left.Checkpoint, time.Now())
+	}
+	return err
+}
+
+func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
+	if news == nil && p.dirty {
+		news = &ledger.Entry{Goal: p.goal, Message: "took over from a worker that stopped"}
+	}
+	for {
+		if news != nil {
+			if err := p.save(ctx, *news); err != nil {
+				return err
+			}
+		}
+		next := goal.Next(p.goal, time.Now())
+		if err := p.publish(ctx, next); err != nil {
+			return err
+		}
+		if resting(next) {
+			return p.fault
+		}
+		if err := p.step(ctx, next); err != nil {
+			return err
+		}
+		err := p.Ledger.Refresh(ctx)
+		if err == nil {
+			news, err = p.observe(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func resting(s goal.Step) bool { return s.Action == goal.Rest || s.Action == goal.Wait }
+
+// observe brings the goal up to date with the world, and returns the entry to save if that changed it.
+func (p *pass) observe(ctx context.Context) (*ledger.Entry, error) {
+	g := p.goal
+	facts, spec, err := p.job.Forge.Intake(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	facts.Now, facts.Limits, facts.Named = time.Now(), p.Limits, p.job.Named && p.hold == nil
+	for _, other := range p.Ledger.View().Goals() {
+		if other.ID != g.ID {
+			facts.OthersUSD += other.Budget.SpentOn(facts.Now)
+		}
+	}
+	if facts.Branch = p.Ledger.Tip(g.Branch); facts.Branch != "" && facts.Branch != g.Pushed {
+		contained, err := p.Mirror.Contains(ctx, facts.Branch, g.Head.Commit)
+		if err != nil {
+			return nil, err
+		}
+		facts.Rewritten = !contained
+	}
+	before, encoded := *g, ledger.Encode(g)
+	if g.Observe(facts); bytes.Equal(encoded, ledger.Encode(g)) {
+		return nil, nil
+	}
+	entry := &ledger.Entry{Goal: g, Message: goal.News(&before, g)}
+	if g.Spec != before.Spec {
+		entry.Files = git.Files{ledger.Paths(g.ID).File(ledger.SpecFile): []byte(spec)}
+	}
+	return entry, nil
+}
+
+// publish shows the goal, unless QA is about to say more: a candidate's verdict comes all at once.
+func (p *pass) publish(ctx context.Context, next goal.Step) error {
+	if p.goal.Published || p.goal.Phase == goal.Frozen && p.goal.Replayed == p.goal.Head && !resting(next) {
+		return nil
+	}
+	p.dirty = true
+	err := p.job.Forge.Publish(ctx, p.goal, p.Ledger.View())
+	p.goal.Published = err == nil
+	return err
+}

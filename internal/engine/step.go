@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/step"
+)
+
+const (
+	maxTries = 3           // of a step that costs nothing; roles have their own retries
+	saveTime = time.Minute // for a write that must be made even after an interrupt
+)
+
+// step carries out one step and saves it. If it fails, the goal stays as it was, less what the step spent.
+func (p *pass) step(ctx context.Context, next goal.Step) error {
+	before, flight := ledger.Clone(p.goal), step.NewFlight(next.Action.Role())
+	before.Budget.OthersUSD = p.goal.Budget.OthersUSD
+	entry, err := p.attempt(ctx, next, before, flight)
+	if err == nil {
+		p.settle(ctx, flight)
+		if err = p.save(ctx, entry); err == nil {
+			p.noteChanges(before)
+			return nil
+		}
+	}
+	if final(err) {
+		return err
+	}
+	p.goal = before
+	p.settle(ctx, flight)
+	message := string(next.Action) + " was cut short"
+	overBudget := next.Action != goal.DoPause && goal.Next(p.goal, time.Now()).Action == goal.DoPause
+	if ctx.Err() == nil && !overBudget && !errors.Is(err, ledger.ErrBranchMoved) {
+		p.goal.Stop(step.HaltFor(err))
+		if message = "paused: " + p.goal.Halt.Reason; p.goal.Halt.Cause == goal.StepFailed {
+			p.fault = &StepError{err}
+		}
+	}
+	if err = p.save(ctx, ledger.Entry{Goal: p.goal, Message: message}); err != nil && p.goal.Checkpoint != "" && !final(err) {
+		p.goal.Checkpoint = "" // The remote may be refusing that very work. The spend must be kept all the same.
+		err = p.save(ctx, ledger.Entry{Goal: p.goal, Message: message})
+	}
+	return errors.Join(err, context.Cause(ctx))
+}
+
+// final reports whether err means that this worker may write no more.
+func final(err error) bool {
+	var held *ledger.HeldError
+	var rewound *ledger.RewoundError
+	return errors.As(err, &held) || errors.As(err, &rewound)
+}
+
+// attempt runs the step while it renews the lease. If the lease is lost, it stops the step's agent.
+func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, flight *step.Flight) (ledger.Entry, error) {
+	runner, err := p.Steps(ctx)
+	if err != nil {
+		return ledger.Entry{}, err
+	}
+	if next.Action != goal.DoPause && next.Action != goal.DoFinish {
+		defer p.Progress.Step(p.goal, next, flight.Spend)()
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer stop(nil)
+	renewing.Go(func() { stop(p.renew(ctx, flight)) })
+	for try := 1; ; try++ {
+		entry, err := runner.Do(ctx, next, p.goal, p.Ledger.View(), flight)
+		if err != nil && ctx.Err() != nil {
+			return entry, context.Cause(ctx)
+		}
+		if err == nil || next.Action.Role() != "" || try == maxTries {
+			return entry, err
+		}
+		p.Progress.Note(fmt.Sprintf("goal %s: %s failed, and will be tried again: %v", p.goal.ID, next.Action, err))
+		p.goal = ledger.Clone(before)
+		select {
+		case <-time.After(time.Duration(try) * time.Second):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// renew keeps the lease until ctx ends, and returns early only if the lease is lost or has run out.
+func (p *pass) renew(ctx context.Context, flight *step.Flight) error {
+	missed := 0
+	for tick := time.Tick(ledger.RenewEvery); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		}
+		// A push that is cut off may still land, and the holder would then take its own lease for another's.
+		pushing, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledger.RenewEvery)
+		err := p.hold.Renew(pushing, flight.Now(ctx))
+		cancel()
+		if missed++; err == nil {
+			missed = 0
+		}
+		if final(err) || missed == ledger.Renewals {
+			return err
+		}
+	}
+}
+
+func (p *pass) settle(ctx context.Context, flight *step.Flight) {
+	if hosts := flight.Settle(ctx, p.goal, time.Now()); len(hosts) > 0 {
+		p.Progress.Note(fmt.Sprintf("goal %s: the gateway refused %s; to allow a host, list it under hosts in the configuration", p.goal.ID, strings.Join(hosts, ", ")))
+	}
+}
+
+// lasting returns a context for a write, which an interrupt does not end at once: the write holds work that is paid for.
+func lasting(ctx context.Context) (context.Context, context.CancelFunc) {
+	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(saveTime, cancel) })
+	return writing, func() { stop(); cancel() }
+}
+
+func (p *pass) save(ctx context.Context, entry ledger.Entry) error {
+	ctx, cancel := lasting(ctx)
+	defer cancel()
+	// If the save fails, the goal in memory must not be saved later without the entry's files.
+	p.goal.Published, p.dirty = false, false
+	if err := p.hold.Save(ctx, entry); err != nil {
+		return err
+	}
+	p.Progress.Note("goal " + p.goal.ID + ": " + entry.Message)
+	return nil
+}
+
+// release gives up the lease, and with it saves where the goal was published.
+func (p *pass) release(ctx context.Context, cause error) error {
+	if final(cause) {
+		return nil
+	}
+	ctx, cancel := lasting(ctx)
+	defer cancel()
+	if p.dirty {
+		return p.hold.Release(ctx, &ledger.Entry{Goal: p.goal, Message: "came to rest"})
+	}
+	return p.hold.Release(ctx, nil)
+}
+
+// noteChanges tells the user of each claim that a step has turned for the worse.
+func (p *pass) noteChanges(before *goal.Goal) {
+	for _, c := range p.goal.With(goal.Regressed, goal.Gap, goal.Parked, goal.Untested) {
+		if old := before.Claim(c.ID); len(c.History) > 0 && (old == nil || old.Status != c.Status) {
+			p.Progress.Note(fmt.Sprintf("goal %s:   %s %s: %.200s", p.goal.ID, c.Status, c.ID, c.Finding.Observation))
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package role
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+	"time"
+
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/prompts"
+)
+
+// A Brief is what a role's prompt is made from. The template decides which parts the role sees.
+type Brief struct {
+	Role           goal.Role
+	Goal           *goal.Goal
+	Spec, Expanded string
+	Addition       string      // the repository's own words for this role
+	Guidelines     []Guideline // for roles that see code
+	Setup          string
+	FixedSetup     bool // the configuration sets the script
+	Notes          string
+	Clashed        bool // the checkpoint conflicts with a person's push
+	ProbeTimeout   time.Duration
+
+	Previous   string // the answer that was sent back
+	Objections goal.Objections
+	CutShort   string // why the last call ended early
+}
+
+// A Guideline is a file of instructions for agents, such as AGENTS.md.
+type Guideline struct{ Name, Text string }
+
+// PassMark is the score that a judged claim needs.
+func (Brief) PassMark() int { return goal.PassMark }
+
+// AlsoDue returns the claims that QA must check though they are not planned: behaviour to keep that has no probe yet,
+// claims whose probe was withdrawn, and judged claims, which replay cannot hold.
+func (b Brief) AlsoDue() []goal.Claim {
+	planned := b.Goal.Plan.Claims()
+	return b.Goal.Where(func(c goal.Claim) bool { return due(c) && !slices.Contains(planned, c.ID) })
+}
+
+// Unplanned returns the open claims that QA need not check.
+func (b Brief) Unplanned() []goal.Claim {
+	planned := b.Goal.Plan.Claims()
+	return b.Goal.Where(func(c goal.Claim) bool { return c.Open() && !c.Bound() && !due(c) && !slices.Contains(planned, c.ID) })
+}
+
+func due(c goal.Claim) bool {
+	return c.Status == goal.Untested && (c.Kind == goal.Keep || len(c.History) > 0) || c.Status == goal.Verified && c.Kind == goal.Judged
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"fence":    func(s string) string { return plain.Fence("", s) },
+		"indent":   func(s string) string { return "    " + strings.ReplaceAll(s, "\n", "\n    ") },
+		"line":     plain.Line,
+		"count":    goal.Count,
+		"next":     func(n int) int { return n + 1 },
+		"first":    first,
+		"claims":   claimsByID,
+		"latest":   latest,
+		"notes":    notes,
+		"brief":    func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, brief) },
+		"detailed": func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, detailed) },
+	}).ParseFS(prompts.Files, "*.md"))
+})
+
+// Prompt writes the role's prompt.
+func (b Brief) Prompt() (string, error) {
+	var out strings.Builder
+	if err := templates().ExecuteTemplate(&out, string(b.Role)+".md", b); err != nil {
+		return "", fmt.Errorf("writing the %s's prompt: %w", b.Role, err)
+	}
+	return strings.TrimSpace(out.String()) + "\n", nil
+}

@@ -1,0 +1,100 @@
+package role
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
+)
+
+// An excerpt is as many claims as a prompt has room for, and a count of the rest.
+// It keeps a role's input bounded, however long the goal runs.
+type excerpt struct {
+	Shown []shown
+	More  int
+}
+
+// shown is a claim with its texts cut to size.
+type shown struct {
+	goal.Claim
+	Earlier string // how a regressed claim was verified
+}
+
+func (s shown) size() int {
+	const markup = 40
+	f := s.Finding
+	n := markup + len(s.ID) + len(s.Text) + len(s.Earlier) + len(f.Observation) + len(f.UserImpact) + len(f.Recommended) + len(f.Output)
+	for _, step := range s.Steps {
+		n += len(step) + markup/4
+	}
+	return n
+}
+
+// fit shows claims in order until budget bytes are used. Once half is gone, the rest are only brief.
+func fit(budget int, claims []goal.Claim, show func(goal.Claim) shown) excerpt {
+	var e excerpt
+	left := budget
+	for i, c := range claims {
+		s := show(c)
+		if left < budget/2 {
+			s = brief(c)
+		}
+		if left -= s.size(); left < 0 && i > 0 {
+			e.More = len(claims) - i
+			break
+		}
+		e.Shown = append(e.Shown, s)
+	}
+	return e
+}
+
+func brief(c goal.Claim) shown {
+	c.Text, c.Steps, c.Finding = plain.Line(c.Text), nil, goal.Finding{}
+	return shown{Claim: c}
+}
+
+func detailed(c goal.Claim) shown {
+	s := brief(c)
+	for _, step := range c.Steps[:min(len(c.Steps), 12)] {
+		s.Steps = append(s.Steps, clip(step, 300))
+	}
+	if c.Status == goal.Verified {
+		return s
+	}
+	f := c.Finding
+	s.Finding = goal.Finding{
+		Observation: clip(f.Observation, 800), UserImpact: clip(f.UserImpact, 300), Recommended: clip(f.Recommended, 600), Output: plain.Tail(f.Output, 600),
+	}
+	if i := slices.IndexFunc(c.History, func(e goal.Event) bool { return e.Status == goal.Verified }); i >= 0 {
+		s.Earlier = fmt.Sprintf("verified in loop %d. %s", c.History[i].Loop, clip(c.History[i].Note, 300))
+	}
+	return s
+}
+
+func clip(s string, n int) string { return plain.Head(plain.Line(s), n) }
+
+// notes bounds one of the lists in QA's handoff.
+func notes(all []string) []string {
+	var kept []string
+	for _, note := range all[:min(len(all), 5)] {
+		kept = append(kept, clip(note, 300))
+	}
+	return kept
+}
+
+// latest orders claims by when their status last changed, newest first.
+func latest(claims []goal.Claim) []goal.Claim {
+	loop := func(c goal.Claim) int { return c.History[len(c.History)-1].Loop }
+	slices.SortStableFunc(claims, func(a, b goal.Claim) int { return cmp.Compare(loop(b), loop(a)) })
+	return claims
+}
+
+func claimsByID(g *goal.Goal, ids []string) []goal.Claim {
+	return g.Where(func(c goal.Claim) bool { return slices.Contains(ids, c.ID) })
+}
+
+// first returns at most n items of a slice. Templates cannot call generic functions.
+func first(n int, slice reflect.Value) reflect.Value { return slice.Slice(0, min(n, slice.Len())) }

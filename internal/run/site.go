@@ -1,0 +1,130 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/engine"
+	"github.com/pawl/pawl/internal/gateway"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/harness"
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/sandbox"
+	"github.com/pawl/pawl/internal/secret"
+	"github.com/pawl/pawl/internal/step"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// A site is Pawl's disposable files for one repository: a mirror, caches, and this run's workspaces.
+type site struct {
+	Options
+	root    string // of all sites
+	dir     string
+	remote  git.Remote
+	mirror  *git.Repo
+	private []string // further folders that the sandbox must hide
+	scratch *os.File // this run's folder, locked while the run lives
+	steps   *step.Runner
+}
+
+func (o Options) openSite(ctx context.Context, remote git.Remote) (*site, error) {
+	cache := o.Env["XDG_CACHE_HOME"]
+	if !filepath.IsAbs(cache) {
+		if !filepath.IsAbs(o.Env["HOME"]) {
+			return nil, errors.New("there is no folder for Pawl's working files; set HOME or XDG_CACHE_HOME")
+		}
+		cache = filepath.Join(o.Env["HOME"], ".cache")
+	}
+	s := &site{Options: o, root: filepath.Join(cache, "pawl"), remote: remote}
+	s.dir = filepath.Join(s.root, fmt.Sprintf("%x", sha256.Sum256([]byte(remote.URL)))[:16])
+	var err error
+	if s.mirror, err = git.Bare(ctx, o.Env, filepath.Join(s.dir, "mirror.git")); err != nil {
+		return nil, fmt.Errorf("making Pawl's working files (XDG_CACHE_HOME moves them): %w", err)
+	}
+	return s, nil
+}
+
+func (s *site) engine(ctx context.Context, c config.Config) (*engine.Engine, error) {
+	l, err := ledger.Open(ctx, s.mirror, s.remote)
+	return &engine.Engine{
+		Ledger: l, Mirror: s.mirror, Limits: c.Limits.Limits, Progress: s.Progress,
+		Steps: func(ctx context.Context) (runner *step.Runner, err error) {
+			if s.steps == nil {
+				s.steps, err = s.runner(ctx, c)
+			}
+			return s.steps, err
+		},
+	}, err
+}
+
+// runner checks that the sandbox and the agents are there, and puts together what steps need.
+func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error) {
+	if err := s.claimScratch(); err != nil {
+		return nil, fmt.Errorf("making Pawl's working files (XDG_CACHE_HOME moves them): %w", err)
+	}
+	dir, box := s.scratch.Name(), sandbox.None(s.Env)
+	if !s.NoSandbox {
+		var err error
+		if box, err = sandbox.New(ctx, s.Env, dir, append(s.private, s.root)...); err != nil {
+			return nil, err
+		}
+	}
+	gate, err := gateway.New(s.Env, c)
+	if err != nil {
+		return nil, &InputError{err}
+	}
+	agents := &harness.Runner{Box: box, Gateway: gate, Config: c, Env: s.Env, Dir: dir}
+	if err := agents.Check(); err != nil {
+		return nil, &InputError{err}
+	}
+	return &step.Runner{Config: c, Harness: agents, Note: s.Progress.Note, Workspaces: &workspace.Manager{
+		Repo: s.mirror, Box: box, Gateway: gate, Secrets: secret.FromEnv(s.Env),
+		Dir: dir, Cache: filepath.Join(s.dir, "cache"), SetupTimeout: c.Limits.SetupTimeout.Duration,
+	}}, nil
+}
+
+// claimScratch makes this run's folder, and clears away those of runs that were killed.
+func (s *site) claimScratch() error {
+	if s.scratch != nil {
+		return nil
+	}
+	old, _ := filepath.Glob(filepath.Join(s.dir, "run*"))
+	for _, dir := range old {
+		// A folder that is only just made may not be locked yet.
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > time.Minute {
+			if abandoned, err := lock(dir); err == nil {
+				_ = cmp.Or(workspace.RemoveAll(dir), abandoned.Close())
+			}
+		}
+	}
+	dir, err := os.MkdirTemp(s.dir, "run")
+	if err == nil {
+		s.scratch, err = lock(dir)
+	}
+	return err
+}
+
+func lock(dir string) (*os.File, error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func (s *site) close(ctx context.Context) {
+	if s.scratch != nil {
+		_ = cmp.Or(workspace.RemoveAll(s.scratch.Name()), s.scratch.Close(), s.mirror.Tidy(ctx))
+	}
+}

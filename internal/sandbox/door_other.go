@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sandbox
+
+const receiveFlags = 0

@@ -1,0 +1,38 @@
+package step
+
+import (
+	"context"
+	"strings"
+
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/role"
+)
+
+func (t *task) initialize(ctx context.Context) (string, error) {
+	w, err := t.Workspaces.Checkout(ctx, t.goal.Head.Commit)
+	if err != nil {
+		return "", err
+	}
+	defer w.Close()
+	request, err := t.request(ctx, goal.Initializer, 0, w)
+	if err != nil {
+		return "", err
+	}
+	request.Brief.Expanded = "" // It expanded a spec that no longer stands.
+	answer, err := role.Ask(ctx, request, func(a goal.Initialization) (goal.Objections, error) { return t.goal.CheckInitialization(a), nil })
+	if err != nil {
+		return "", err
+	}
+	t.files[t.paths.File(ledger.ExpandedFile)] = textFile(answer.Spec)
+	t.goal.Initialize(answer, t.keepSetup(answer.Setup))
+	return "the spec is a " + string(t.goal.Size) + " with " + goal.Count(len(t.goal.Active()), "claim"), nil
+}
+
+// textFile returns the content of a ledger file, or nil, which removes the file, for no text.
+func textFile(text string) []byte {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil
+	}
+	return []byte(text + "\n")
+}

@@ -1,0 +1,103 @@
+// Package step carries out one step of a goal, and returns the ledger entry that records it.
+// It knows nothing of GitHub, and writes nothing that lasts.
+package step
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/harness"
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/probe"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// A Runner carries out the steps of one repository's goals, one at a time.
+type Runner struct {
+	Config     config.Config
+	Harness    *harness.Runner
+	Workspaces *workspace.Manager
+	Note       func(text string) // tells the user of something that happened within a step
+}
+
+// A task is one step under way.
+type task struct {
+	*Runner
+	goal   *goal.Goal
+	view   ledger.View
+	flight *Flight
+	paths  ledger.Paths
+	files  git.Files
+	probes *probe.Runner
+}
+
+// Do carries out a step, changing g. After an error g is in no defined state, and only flight is worth keeping.
+func (r *Runner) Do(ctx context.Context, s goal.Step, g *goal.Goal, view ledger.View, flight *Flight) (ledger.Entry, error) {
+	t := &task{
+		Runner: r, goal: g, view: view, flight: flight, paths: ledger.Paths(g.ID), files: git.Files{},
+		probes: &probe.Runner{Workspaces: r.Workspaces, Timeout: r.Config.Limits.ProbeTimeout.Duration},
+	}
+	message, err := t.do(ctx, s)
+	return ledger.Entry{Goal: g, Message: message, Files: t.files}, err
+}
+
+func (t *task) do(ctx context.Context, s goal.Step) (message string, err error) {
+	switch s.Action {
+	case goal.DoInitialize:
+		return t.initialize(ctx)
+	case goal.DoPlan:
+		return t.plan(ctx)
+	case goal.DoDevelop:
+		return t.develop(ctx)
+	case goal.DoReplay:
+		return t.replay(ctx)
+	case goal.DoQA:
+		return t.qa(ctx)
+	case goal.DoConclude:
+		return t.conclude(goal.Review{}), nil
+	case goal.DoRestore:
+		return t.restore(ctx)
+	case goal.DoPause:
+		t.goal.Stop(s.Halt)
+		return "paused: " + s.Reason, nil
+	case goal.DoFinish:
+		t.goal.State = goal.Done
+		return "done: " + t.goal.Tally(), nil
+	}
+	return "", fmt.Errorf("there is no step %q to carry out", s.Action)
+}
+
+// subject returns a candidate with the text of its setup script.
+func (t *task) subject(ctx context.Context, name string, c goal.Candidate) (probe.Subject, error) {
+	setup, err := t.view.Setup(ctx, t.goal.ID, c)
+	return probe.Subject{Name: name, Commit: c.Commit, Setup: setup}, err
+}
+
+// prepareHead runs setup on the head candidate, unless this run already has.
+func (t *task) prepareHead(ctx context.Context) (probe.Subject, *workspace.Prepared, error) {
+	head, err := t.subject(ctx, probe.CandidateName, t.goal.Head)
+	if err != nil {
+		return head, nil, err
+	}
+	prepared, err := t.Workspaces.Prepare(ctx, head.Commit, head.Setup)
+	if err == nil {
+		t.flight.refuse(prepared.Refused)
+	}
+	return head, prepared, err
+}
+
+// keepSetup stores the setup script that a role proposes, or the configured one in its place, and returns its digest.
+// With neither, it returns "".
+func (t *task) keepSetup(proposed string) string {
+	script := workspace.Script(t.Config.Setup)
+	if script == "" {
+		script = workspace.Script(proposed)
+	}
+	if script != "" {
+		t.files[t.paths.File(ledger.SetupFile)], t.files[t.paths.Setup(ledger.Digest(script))] = []byte(script), []byte(script)
+	}
+	return ledger.Digest(script)
+}

@@ -1,0 +1,69 @@
+// Package testtool finds, for tests, the pinned tools that scripts/tools installs.
+//
+// A test whose tool is missing is skipped, or with CI=true, failed.
+package testtool
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/pawl/pawl/internal/environ"
+)
+
+// Root returns the top of Pawl's own source tree.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// File returns the path of an installed file, such as "node_modules/.bin/claude".
+func File(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(Root(), ".tools", name)
+	if _, err := os.Stat(path); err != nil {
+		missing(t, name)
+	}
+	return path
+}
+
+// Program checks that a program of the system's, such as bwrap, is on the PATH of [Env], and returns its path.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(path()) {
+		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return found
+		}
+	}
+	missing(t, name)
+	return ""
+}
+
+// Env returns a cleared environment with an empty home. Its PATH has the pinned tools first. A test that runs
+// a coding agent must ask for it with [File], so that it can never fall through to the user's own.
+func Env(t testing.TB) environ.Vars {
+	t.Helper()
+	return environ.Vars{"PATH": path(), "HOME": t.TempDir()}
+}
+
+func path() string {
+	tools := filepath.Join(Root(), ".tools")
+	dirs := []string{filepath.Join(tools, "bin"), filepath.Join(tools, "node_modules", ".bin")}
+	for _, program := range []string{"go", "git", "node", "bwrap"} {
+		if found, err := exec.LookPath(program); err == nil {
+			dirs = append(dirs, filepath.Dir(found))
+		}
+	}
+	return strings.Join(append(dirs, "/usr/bin", "/bin"), ":")
+}
+
+func missing(t testing.TB, name string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("%s is not installed; run scripts/tools", name)
+	}
+	t.Skipf("%s is not installed; run scripts/tools", name)
+}

@@ -1,0 +1,115 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/pawl/pawl/internal/sandbox"
+)
+
+// Copy returns a throw-away copy of a prepared commit: workspace, home and caches. It is safe for concurrent use.
+func (m *Manager) Copy(p *Prepared) (*Workspace, error) {
+	w := &Workspace{}
+	work, workErr := m.throwAway(w, filepath.Join(p.workspace.root, "work"), guestWork)
+	home, homeErr := m.throwAway(w, filepath.Join(p.workspace.root, "home"), guestHome)
+	cache, cacheErr := m.throwAwayCache(w)
+	if err := errors.Join(workErr, homeErr, cacheErr); err != nil {
+		w.Close()
+		return nil, fmt.Errorf("copying the workspace: %w", err)
+	}
+	w.Place = m.Box.Show(m.place(work, home, cache), "", m.objects())
+	return w, nil
+}
+
+// LastingCopy is Copy for a role: what it writes among the files lasts until the workspace is closed, and can be read.
+func (m *Manager) LastingCopy(p *Prepared) (*Workspace, error) {
+	w, err := m.Copy(p)
+	if err != nil || !m.Box.Overlays() {
+		return w, err
+	}
+	changes, err := os.MkdirTemp(m.Dir, "changes")
+	w.Place.Mounts[0].Changes = changes
+	w.close = append(w.close, func() { _ = RemoveAll(changes) })
+	return w, err
+}
+
+// Read returns a regular file of at most limit bytes. No path or link can lead out of the workspace.
+func (w *Workspace) Read(name string, limit int64) ([]byte, error) {
+	if relative, err := filepath.Rel(w.Place.Dir, name); err == nil {
+		name = relative
+	}
+	work := w.Place.Mounts[0]
+	if work.Changes != "" {
+		if data, err := readIn(work.Written(), name, limit); !errors.Is(err, fs.ErrNotExist) {
+			return data, err
+		}
+	}
+	return readIn(work.Host, name, limit)
+}
+
+func readIn(dir, name string, limit int64) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe must not block Pawl.
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return nil, fmt.Errorf("it is not a regular file of at most %d KB", limit>>10)
+	}
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// throwAwayCache lets w use the caches that setup fills, without being able to change what others find there.
+func (m *Manager) throwAwayCache(w *Workspace) (sandbox.Mount, error) {
+	if err := os.MkdirAll(m.Cache, 0o700); err != nil || !m.Box.Isolated() { // With no sandbox a copy would protect nothing.
+		return sandbox.Mount{Host: m.Cache, Guest: guestCache, Access: sandbox.Writable}, err
+	}
+	return m.throwAway(w, m.Cache, guestCache)
+}
+
+// throwAway returns a mount that shows source and forgets every write: an overlay where
+// the sandbox has them, and else a replica that w borrows until it is closed.
+func (m *Manager) throwAway(w *Workspace, source, guest string) (sandbox.Mount, error) {
+	if m.Box.Overlays() {
+		return sandbox.Mount{Host: source, Guest: guest, Access: sandbox.Overlay}, nil
+	}
+	r, err := m.borrow(guest, source)
+	if err != nil {
+		return sandbox.Mount{}, err
+	}
+	w.close = append(w.close, func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.idle[guest] = append(m.idle[guest], r)
+	})
+	return sandbox.Mount{Host: r.dir, Guest: guest, Access: sandbox.Writable}, r.match(source)
+}
+
+// borrow takes an idle replica, if possible one that last matched source.
+func (m *Manager) borrow(guest, source string) (*replica, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.idle == nil {
+		m.idle = map[string][]*replica{}
+	}
+	idle := m.idle[guest]
+	if len(idle) == 0 {
+		dir, err := os.MkdirTemp(m.Dir, "copy")
+		return &replica{dir: filepath.Join(dir, filepath.Base(guest))}, err
+	}
+	i := max(0, slices.IndexFunc(idle, func(r *replica) bool { return r.source == source }))
+	r := idle[i]
+	m.idle[guest] = slices.Delete(idle, i, i+1)
+	return r, nil
+}

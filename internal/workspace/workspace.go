@@ -1,0 +1,143 @@
+// Package workspace makes the folders that roles, setup scripts and probes run in, and takes the Developer's work out again.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/pawl/pawl/internal/environ"
+	"github.com/pawl/pawl/internal/gateway"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/sandbox"
+	"github.com/pawl/pawl/internal/secret"
+)
+
+// A Manager makes the workspaces of one repository.
+type Manager struct {
+	Repo         *git.Repo
+	Box          *sandbox.Box
+	Gateway      *gateway.Gateway
+	Secrets      secret.Known
+	Dir          string // for this run's files
+	Cache        string // the repository's package and build caches, which outlast the run
+	SetupTimeout time.Duration
+
+	mu       sync.Mutex
+	prepared []*Prepared // the most recently used last
+	idle     map[string][]*replica
+}
+
+// A Workspace is a folder to work in, with a home and caches to go with it.
+type Workspace struct {
+	Place sandbox.Place
+	root  string // holds work and home, for a workspace that has its own
+	close []func()
+}
+
+// Close discards the workspace.
+func (w *Workspace) Close() {
+	for _, f := range w.close {
+		f()
+	}
+	w.close = nil
+}
+
+// The mounts of a workspace. Their paths are the same for every commit and copy, since builds record them.
+const (
+	guestWork    = "/work"
+	guestHome    = "/home/pawl"
+	guestCache   = "/pawl/cache"
+	guestObjects = "/pawl/objects"
+)
+
+// caches are the tools' own stores of packages and build results. All are addressed by content or version,
+// so one commit's entries do not stand in for another's.
+var caches = map[string]string{
+	"GOCACHE": "go-build", "GOMODCACHE": "go-mod", "npm_config_cache": "npm", "YARN_CACHE_FOLDER": "yarn",
+	"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv",
+}
+
+func (m *Manager) objects() sandbox.Mount {
+	return sandbox.Mount{Host: filepath.Join(m.Repo.Dir, "objects"), Guest: guestObjects}
+}
+
+func (m *Manager) place(work, home, cache sandbox.Mount) sandbox.Place {
+	env := environ.Vars{"HOME": m.Box.Path(home), "GIT_CEILING_DIRECTORIES": filepath.Dir(m.Box.Path(work))}
+	for name, folder := range caches {
+		env[name] = filepath.Join(m.Box.Path(cache), folder)
+	}
+	return sandbox.Place{Dir: m.Box.Path(work), Mounts: []sandbox.Mount{work, home, cache}, Env: env}
+}
+
+// Empty returns a workspace with no files and no view of the repository.
+func (m *Manager) Empty() (*Workspace, error) {
+	root, err := os.MkdirTemp(m.Dir, "workspace")
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{root: root, close: []func(){func() { _ = RemoveAll(root) }}}
+	own := func(name, guest string) sandbox.Mount {
+		err = errors.Join(err, os.Mkdir(filepath.Join(root, name), 0o755))
+		return sandbox.Mount{Host: filepath.Join(root, name), Guest: guest, Access: sandbox.Writable}
+	}
+	w.Place = m.place(own("work", guestWork), own("home", guestHome), own("cache", guestCache))
+	return w, err
+}
+
+// Checkout returns a workspace with a commit's files and history. What is written to its caches is not kept.
+func (m *Manager) Checkout(ctx context.Context, commit string) (*Workspace, error) {
+	w, err := m.Empty()
+	if err != nil {
+		return nil, err
+	}
+	cache, err := m.throwAwayCache(w)
+	if err == nil {
+		err = m.fill(ctx, w, commit, cache)
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// fill checks a commit out into a workspace that nothing has run in yet.
+func (m *Manager) fill(ctx context.Context, w *Workspace, commit string, cache sandbox.Mount) error {
+	work, index := filepath.Join(w.root, "work"), filepath.Join(w.root, "index")
+	w.Place = m.Box.Show(m.place(w.Place.Mounts[0], w.Place.Mounts[1], cache), "", m.objects())
+	if err := m.Repo.Export(ctx, commit, work, index); err != nil {
+		return err
+	}
+	return m.gitDir(filepath.Join(work, ".git"), commit, index)
+}
+
+// gitDir writes a repository that borrows the mirror's objects, with HEAD at commit and a copy of index.
+func (m *Manager) gitDir(dir, commit, index string) error {
+	files := map[string]string{
+		"HEAD":                    "ref: refs/heads/work\n",
+		"refs/heads/work":         commit + "\n",
+		"objects/info/alternates": m.Box.Path(m.objects()) + "\n",
+		"config":                  "[core]\n\trepositoryformatversion = 0\n[user]\n\tname = Pawl\n\temail = pawl@pawl.invalid\n",
+	}
+	if shallow, err := os.ReadFile(filepath.Join(m.Repo.Dir, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	for name, text := range files {
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	// The copy keeps the index's time, which git needs in order to notice edits made in the same second.
+	info, err := os.Stat(index)
+	if err != nil {
+		return err
+	}
+	return copyFile(index, filepath.Join(dir, "index"), info)
+}
