@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -44,12 +45,14 @@ func (d *Door) serve(listener net.Listener) (stop func()) {
 
 const (
 	bridgePath = "/pawl/bridge"
-	bridgeFD   = 4 // after the standard three and bubblewrap's status
+	bridgeFD   = 5 // after the standard three and the two of runIsolated
 )
 
 // attach makes c start as the bridge: Pawl's own program, which listens inside the sandbox, hands the listening
 // socket out through end, and then becomes the command. So no relay runs inside, and no host socket shows there.
-func (d *Door) attach(c *Command) (end *os.File, stop func(), err error) {
+//
+// stop closes the door, and fails if it never opened. It may be called more than once.
+func (d *Door) attach(c *Command) (end *os.File, stop func() error, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, nil, err
@@ -65,22 +68,26 @@ func (d *Door) attach(c *Command) (end *os.File, stop func(), err error) {
 		return nil, nil, err
 	}
 	c.Mounts = append([]Mount{{Host: self, Guest: bridgePath}}, c.Mounts...)
-	c.Args = append([]string{bridgePath}, c.Args...)
-	stops := make(chan func(), 1)
+	c.Args = append([]string{bridgePath}, shellExec(c.Args)...)
+	var stopServing func()
+	opened := make(chan error, 1)
 	go func() {
 		defer unix.Close(pair[0])
-		if listener, err := receiveListener(pair[0]); err == nil {
-			stops <- d.serve(listener)
+		listener, err := receiveListener(pair[0])
+		if err == nil {
+			stopServing = d.serve(listener)
 		}
-		close(stops)
+		opened <- err
 	}()
 	end = os.NewFile(uintptr(pair[1]), "bridge")
-	return end, func() {
+	return end, sync.OnceValue(func() error {
 		_ = end.Close()
-		for stop := range stops {
-			stop()
+		err := <-opened
+		if err == nil {
+			stopServing()
 		}
-	}, nil
+		return err
+	}), nil
 }
 
 func receiveListener(socket int) (net.Listener, error) {

@@ -1,13 +1,14 @@
 // Package sandbox runs programs that Pawl does not trust.
 //
-// A program sees the system's tools, the folders that it is given, and a loopback of its own.
-// It inherits no environment, and nothing that it starts outlives it.
+// A program sees the system's tools, the toolchains on the operator's PATH, the folders that it is given, and a loopback
+// of its own. It inherits no environment and no open file, and nothing that it starts outlives it.
 package sandbox
 
 import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,26 +17,6 @@ import (
 
 	"github.com/pawl/pawl/internal/environ"
 )
-
-// Access is what a program may do with a mount.
-type Access int
-
-// The kinds of access.
-const (
-	ReadOnly Access = iota
-	Writable
-	Overlay // writes succeed, but never reach Host. Only where [Box.Overlays] says so
-)
-
-// A Mount shows a file or folder of the host's at another path.
-type Mount struct {
-	Host, Guest string
-	Access      Access
-	Changes     string // for an overlay: a folder that keeps what is written, in place of memory that does not
-}
-
-// Written returns the folder in which an overlay's changed files can be found.
-func (m Mount) Written() string { return filepath.Join(m.Changes, "files") }
 
 // A Place is where a program runs. Its paths are as the program sees them: see [Box.Path].
 type Place struct {
@@ -53,21 +34,24 @@ type Command struct {
 	Door           *Door // the only way out; without one the program has loopback alone
 }
 
-// A Box runs commands, in bubblewrap or, if the operator insists, in nothing.
+// A Box runs commands, in bubblewrap or, if the operator insists, in nothing. It is safe for concurrent use.
 type Box struct {
-	bwrap    string   // the program; empty for no sandbox
-	system   []string // its arguments for what every command sees
+	bwrap    []string // the program and its arguments for every command; nil for no sandbox
+	view     *view
+	path     string // the operator's PATH
 	env      environ.Vars
 	overlays bool
 }
 
+var host = disk{os.DirFS("/")}
+
 // None returns a Box that isolates nothing but the environment.
 func None(env environ.Vars) *Box {
-	return &Box{env: baseEnv(env).With(env.Only("TMPDIR"))}
+	return &Box{path: env["PATH"], env: commandEnv(host, env, filepath.IsAbs).With(env.Only("TMPDIR"))}
 }
 
 // Isolated reports whether this is a real sandbox. Without one, all commands share the host's loopback.
-func (b *Box) Isolated() bool { return b.bwrap != "" }
+func (b *Box) Isolated() bool { return b.bwrap != nil }
 
 // Overlays reports whether mounts may have [Overlay] access.
 func (b *Box) Overlays() bool { return b.overlays }
@@ -89,38 +73,57 @@ func (b *Box) Show(p Place, name string, m Mount) Place {
 	return p
 }
 
+// LookPath returns the file that a command would run for a program's name, or "".
+func (b *Box) LookPath(name string) string { return host.lookPath(b.env["PATH"], name) }
+
+// Program finds a program on the operator's PATH, or by its absolute path, and returns "" if there is none.
+// A command can run that path once it has the mounts, in order. They are read-only, and hold what commands do not
+// see already, such as the node_modules folder of a CLI in the user's repository.
+//
+// The program shows wherever it lies, so only the operator may choose an absolute path.
+func (b *Box) Program(name string) (path string, mounts []Mount) {
+	if path = host.lookPath(b.path+":"+b.env["PATH"], name); path == "" || !b.Isolated() {
+		return path, nil
+	}
+	return path, b.view.mountsFor(path)
+}
+
 // Run runs a command to its end and returns its exit code. As in a shell, that is 127 for a program
 // that does not exist. An error means that the sandbox failed or that ctx ended, and says nothing of the command.
 func (b *Box) Run(ctx context.Context, c Command) (int, error) {
-	c.Args = append([]string{"/bin/sh", "-c", `exec "$@"`, "sh"}, c.Args...)
 	c.Env = b.env.With(c.Env)
 	if b.Isolated() {
 		return b.runIsolated(ctx, c)
 	}
-	cmd := command(ctx, c, c.Args)
-	cmd.Dir = c.Dir
-	if err := cmd.Start(); err != nil {
-		return 0, err
-	}
 	if c.Door != nil {
 		defer c.Door.serve(c.Door.listener)()
 	}
+	cmd := command(ctx, c, shellExec(c.Args))
+	killGroup := func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.Dir, cmd.Cancel = c.Dir, killGroup
+	cmd.WaitDelay = 200 * time.Millisecond // A server left running holds the output open.
+	if err := cmd.Start(); err != nil {
+		return 0, errors.Join(context.Cause(ctx), err)
+	}
+	defer func() { _ = killGroup() }()
 	return wait(ctx, cmd)
 }
 
-// command prepares a process that leads a group of its own, so that it can be killed with all that it starts.
+// shellExec leaves it to a shell to find a program, on the command's own PATH.
+func shellExec(args []string) []string {
+	return append([]string{"/bin/sh", "-c", `exec "$@"`, "sh"}, args...)
+}
+
+// command prepares a process that leads a session of its own, away from Pawl's terminal and its signals.
 func command(ctx context.Context, c Command, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Env.List(), c.Stdin, c.Stdout, c.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 200 * time.Millisecond // Without a sandbox, a server left running would hold the output open.
 	return cmd
 }
 
 func wait(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	err := cmd.Wait()
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:

@@ -48,8 +48,8 @@ func (w *Workspace) Close() {
 
 // The mounts of a workspace. Their paths are the same for every commit and copy, since builds record them.
 const (
-	guestWork    = "/work"
-	guestHome    = "/home/pawl"
+	guestWork    = sandbox.Work
+	guestHome    = sandbox.Home
 	guestCache   = "/pawl/cache"
 	guestObjects = "/pawl/objects"
 )
