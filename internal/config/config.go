@@ -19,8 +19,12 @@ type Config struct {
 	Setup  string             `json:"setup"`
 	Merge  string             `json:"merge"`
 	Limits Limits             `json:"limits"`
+	MCP    map[string]Server  `json:"mcp"`
+	Hosts  []string           `json:"hosts"`
+	Prices map[string]Price   `json:"prices"`
 
-	// FromOperator is set for a file given by --config. Only that may name a program on the host.
+	// FromOperator is set for a file given by --config. Only that may name a program on the host,
+	// reach a private address, or replace a price that Pawl knows.
 	FromOperator bool `json:"-"`
 }
 
@@ -37,21 +41,37 @@ type Role struct {
 	Prompt string `json:"prompt"`
 }
 
+// A Server is an MCP server, which a harness starts in the sandbox and talks to over standard input and output.
+type Server struct {
+	Command []string          `json:"command"`
+	Env     map[string]string `json:"env"`
+}
+
+// A Price is in dollars for a million tokens. A cache price that is left out is the input's.
+type Price struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read"`
+	CacheWrite float64 `json:"cache_write"`
+}
+
 // Limits bound a goal and each thing that it runs.
 type Limits struct {
 	goal.Limits
-	RoleTimeout  Duration `json:"role_timeout"`
-	SetupTimeout Duration `json:"setup_timeout"`
-	ProbeTimeout Duration `json:"probe_timeout"`
+	RoleTimeout    Duration `json:"role_timeout"`
+	SilenceTimeout Duration `json:"silence_timeout"`
+	SetupTimeout   Duration `json:"setup_timeout"`
+	ProbeTimeout   Duration `json:"probe_timeout"`
 }
 
 // Default returns the settings of a repository that has no configuration.
 func Default() Config {
 	return Config{Merge: "never", Limits: Limits{
-		Limits:       goal.Limits{Loops: 10, USD: 50, DailyUSD: 200, Tokens: 50_000_000},
-		RoleTimeout:  Duration{2 * time.Hour},
-		SetupTimeout: Duration{30 * time.Minute},
-		ProbeTimeout: Duration{2 * time.Minute},
+		Limits:         goal.Limits{Loops: 10, USD: 50, DailyUSD: 200, Tokens: 50_000_000},
+		RoleTimeout:    Duration{2 * time.Hour},
+		SilenceTimeout: Duration{30 * time.Minute},
+		SetupTimeout:   Duration{30 * time.Minute},
+		ProbeTimeout:   Duration{2 * time.Minute},
 	}}
 }
 

@@ -2,24 +2,14 @@
 package harness
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
-	"time"
-
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/environ"
 	"github.com/pawl/pawl/internal/gateway"
 	"github.com/pawl/pawl/internal/goal"
-	"github.com/pawl/pawl/internal/plain"
 	"github.com/pawl/pawl/internal/sandbox"
 )
 
-// MaxAnswer is the size of the largest answer.
+// MaxAnswer is the size of the largest answer. Of a larger one, a Result holds a part that is still larger than this.
 const MaxAnswer = 8 << 20
 
 // A Runner calls the agents that a repository is configured with.
@@ -38,8 +28,9 @@ type Call struct {
 	Prompt        string
 	Schema        []byte // the answer's JSON Schema
 	Place         sandbox.Place
-	Left          goal.Spend       // the tokens and dollars that the call may use
-	Spent         func(goal.Spend) // told of each use as it happens, from any goroutine
+	MCP           map[string]config.Server // Pawl's own, besides those configured. Programs named by absolute path are made visible
+	Left          goal.Spend               // the tokens and dollars that the call may use
+	Spent         func(goal.Spend)         // told of each use as it happens, from any goroutine
 }
 
 // A Result is what a call left, also when it failed.
@@ -48,69 +39,42 @@ type Result struct {
 	Refused []string // hosts that the agent asked for in vain
 }
 
-// Class says what to do about a failed call.
-type Class int
-
-// The classes of failure.
-const (
-	Crashed    Class = iota // it may work if tried again
-	Overloaded              // the model's service is busy or down: wait, then try again
-	TimedOut                // it ran past its deadline, or fell silent
-	BadRequest              // the key or the model's name is wrong: trying again cannot help
-	OutOfQuota              // the account is used up until Failure.Until, if that is known
-	OverBudget              // Call.Left is used up
-)
-
-// A Failure is a call that gave no answer.
-type Failure struct {
-	Class  Class
-	Reason string // names the cause and, where there is one, the remedy
-	Until  time.Time
+// A cli describes a harness.
+type cli struct {
+	name   string
+	pkg    string        // on npm
+	apis   []gateway.API // that it can use
+	launch func(job) (launch, error)
+	read   func(event []byte, o *outcome) // of each line that it prints. If nil, all that it prints is the answer
+	echoes []string                       // the starts of events that only repeat others, and so may be of any size
 }
 
-func (f *Failure) Error() string { return f.Reason }
+var clis = []cli{claude, command}
 
-// Check reports, before anything is written or spent, whether every role has an agent that can be called.
-func (r *Runner) Check() error {
-	for _, role := range goal.Roles() {
-		agent := r.Config.AgentFor(role)
-		if len(agent.Command) == 0 {
-			return errors.New("harness: command needs a program; set command in " + config.Path)
-		}
-		if r.Box.LookPath(agent.Command[0]) == "" {
-			return fmt.Errorf("the %s's command %q is not installed; install it, or name it by its absolute path", role, agent.Command[0])
-		}
-	}
-	return nil
+// A job is a call in the terms that a CLI needs. Its paths are as the CLI sees them.
+type job struct {
+	program   []string
+	prompt    string
+	schema    []byte
+	model     string // "" for the CLI's default
+	endpoints []gateway.Endpoint
+	tools     bool
+	mcp       map[string]config.Server
+	dir       string // the call's own folder, for settings and state
+	workspace string
 }
 
-// Run makes one call. Its error is a [*Failure], unless the sandbox failed or ctx ended.
-func (r *Runner) Run(ctx context.Context, c Call) (Result, error) {
-	agent := r.Config.AgentFor(c.Role)
-	job, err := os.MkdirTemp(r.Dir, "call")
-	if err != nil {
-		return Result{}, err
-	}
-	defer os.RemoveAll(job)
-	schema := sandbox.Mount{Host: filepath.Join(job, "schema.json"), Guest: "/pawl/schema.json"}
-	if err := os.WriteFile(schema.Host, c.Schema, 0o644); err != nil {
-		return Result{}, err
-	}
-	place := r.Box.Show(c.Place, "PAWL_SCHEMA", schema)
-	place.Env = place.Env.With(environ.Vars{"PAWL_ROLE": string(c.Role), "PAWL_LOOP": strconv.Itoa(c.Loop), "PAWL_ATTEMPT": strconv.Itoa(c.Attempt)})
-	for _, word := range agent.Command {
-		if info, err := os.Stat(word); r.Config.FromOperator && filepath.IsAbs(word) && err == nil && info.Mode().IsRegular() {
-			place = r.Box.Show(place, "", sandbox.Mount{Host: word, Guest: word})
-		}
-	}
-	limit := r.Config.Limits.RoleTimeout.Duration
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, &Failure{Class: TimedOut, Reason: fmt.Sprintf("the call ran past its limit of %s; raise limits.role_timeout", limit)})
-	defer cancel()
-	answer, log := plain.NewBuffer(MaxAnswer), plain.NewBuffer(64<<10)
-	code, err := r.Box.Run(ctx, sandbox.Command{Place: place, Args: agent.Command, Stdin: strings.NewReader(c.Prompt), Stdout: answer, Stderr: log})
-	c.Spent(goal.Spend{Unpriced: true})
-	if err == nil && code != 0 {
-		err = &Failure{Reason: fmt.Sprintf("%s exited with %d: %s", agent.Command[0], code, plain.Tail(strings.TrimSpace(log.String()), 1000))}
-	}
-	return Result{Answer: answer.String()}, err
+// A launch is how to start a CLI for a job.
+type launch struct {
+	args  []string
+	stdin string
+	env   environ.Vars
+	files map[string]string // to write in the job's folder
+}
+
+// An outcome is what a CLI's events have said so far.
+type outcome struct {
+	answer   string
+	failure  *Failure
+	finished bool // the answer stands, whatever the exit code
 }

@@ -1,0 +1,120 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/environ"
+	"github.com/pawl/pawl/internal/gateway"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/sandbox"
+)
+
+// Run makes one call. Its error is a [*Failure], unless the sandbox failed or ctx ended.
+func (r *Runner) Run(ctx context.Context, c Call) (Result, error) {
+	a, err := r.agentFor(c.Role)
+	if err != nil {
+		return Result{}, &Failure{Class: BadRequest, Reason: err.Error()}
+	}
+	dir, err := os.MkdirTemp(r.Dir, "call")
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(dir)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	alive, disarm := watch(r.Config.Limits, stop)
+	defer disarm()
+	pass := r.Gateway.ForCall(gateway.Grant{Providers: a.providers, Left: c.Left, Spent: c.Spent, Traffic: alive, Failed: func(f gateway.Fault) {
+		if failure, now := failureOf(f); now {
+			stop(failure)
+		}
+	}})
+	defer pass.Close()
+	cmd, err := r.prepare(a, c, pass, dir)
+	if err != nil {
+		return Result{}, err
+	}
+	output, log := newOutput(a.cli), plain.NewBuffer(64<<10)
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(alive, output), io.MultiWriter(alive, log)
+	code, err := r.Box.Run(ctx, cmd)
+	pass.Close()
+	if a.name == command.name && !pass.Metered() {
+		c.Spent(goal.Spend{Unpriced: true})
+	}
+	o := output.end()
+	if err == nil && (code != 0 && !o.finished || o.failure != nil) {
+		ending := &Failure{Reason: fmt.Sprintf("%s exited with %d: %s", a.program[0], code, plain.Tail(strings.TrimSpace(log.String()), 1000))}
+		err = explain(cmp.Or(o.failure, ending), pass.Fault())
+	}
+	return Result{Answer: o.answer, Refused: pass.Refused()}, err
+}
+
+// explain prefers the gateway's account of a failure, which has the true status, to one that a CLI could not class.
+func explain(told *Failure, seen *gateway.Fault) *Failure {
+	if seen == nil || told.Class != Crashed {
+		return told
+	}
+	failure, _ := failureOf(*seen)
+	return failure
+}
+
+// A pulse is a sign of life. Writing to it gives one.
+type pulse func()
+
+func (p pulse) Write(b []byte) (int, error) {
+	p()
+	return len(b), nil
+}
+
+// watch stops a call at its deadline, or when it has given no sign of life for too long.
+func watch(limits config.Limits, stop context.CancelCauseFunc) (alive pulse, disarm func()) {
+	after := func(limit config.Duration, format string) *time.Timer {
+		return time.AfterFunc(limit.Duration, func() { stop(&Failure{Class: TimedOut, Reason: fmt.Sprintf(format, limit)}) })
+	}
+	deadline := after(limits.RoleTimeout, "the call ran past its limit of %s; raise limits.role_timeout")
+	silence := after(limits.SilenceTimeout, "the call printed nothing and used no network for %s; if that is in order, raise limits.silence_timeout")
+	return func() { silence.Reset(limits.SilenceTimeout.Duration) }, func() { deadline.Stop(); silence.Stop() }
+}
+
+// prepare writes the CLI's settings into dir, and returns the command that starts it.
+func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandbox.Command, error) {
+	own := sandbox.Mount{Host: dir, Guest: "/pawl/call", Access: sandbox.Writable}
+	door, err := r.Box.Door(pass)
+	if err != nil {
+		return sandbox.Command{}, err
+	}
+	cmd := sandbox.Command{Place: r.Box.Show(c.Place, "", own), Door: door}
+	cmd.Env = cmd.Env.With(pass.Env(door.URL), environ.Vars{"PAWL_ROLE": string(c.Role), "PAWL_LOOP": strconv.Itoa(c.Loop), "PAWL_ATTEMPT": strconv.Itoa(c.Attempt)})
+	j := job{
+		program: r.reveal(&cmd.Place, a.program, r.Config.FromOperator || a.name != command.name), prompt: c.Prompt, schema: c.Schema, model: a.model,
+		endpoints: pass.Endpoints(door.URL), tools: c.Role != goal.Planner, mcp: map[string]config.Server{}, dir: r.Box.Path(own), workspace: cmd.Dir,
+	}
+	serve := func(servers map[string]config.Server, trusted bool) {
+		for name, s := range servers {
+			// Some CLIs give a server next to no environment, and one that npx starts needs the gateway.
+			j.mcp[name] = config.Server{Command: r.reveal(&cmd.Place, s.Command, trusted), Env: cmd.Env.With(s.Env)}
+		}
+	}
+	if j.tools {
+		serve(r.Config.MCP, r.Config.FromOperator)
+		serve(c.MCP, true)
+	}
+	l, err := a.launch(j)
+	for name, text := range l.files {
+		path := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+	}
+	cmd.Args, cmd.Env, cmd.Stdin = append(j.program, l.args...), cmd.Env.With(l.env), strings.NewReader(l.stdin)
+	return cmd, err
+}
