@@ -8,18 +8,32 @@ import (
 
 func (c *cli) runCommand() *cobra.Command {
 	var (
-		spec   string
-		resume bool
+		spec, repo string
+		issue      int
+		resume     bool
 	)
 	cmd := &cobra.Command{
-		Use:   "run --spec FILE",
-		Short: "Work on a goal until it is done or needs you. The same command resumes it",
+		Use:   "run (--spec FILE | --repo OWNER/NAME [--issue N])",
+		Short: "Work on goals until they are done or need you. The same command resumes them",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return run.Local(cmd.Context(), c.options(), c.dir, spec, resume)
+			byNumber := cmd.Flags().Changed("issue")
+			switch {
+			case (spec == "") == (repo == ""):
+				return run.Invalid("say what to work on: either --spec FILE, or --repo OWNER/NAME")
+			case byNumber && (repo == "" || issue < 1):
+				return run.Invalid("--issue takes the number of an issue, and goes with --repo")
+			case resume && spec == "":
+				return run.Invalid("--continue goes with --spec; on GitHub, comment /pawl continue on the issue")
+			case spec != "":
+				return run.Local(cmd.Context(), c.options(), c.dir, spec, resume)
+			}
+			return run.GitHub(cmd.Context(), c.options(), repo, issue)
 		},
 	}
 	cmd.Flags().StringVar(&spec, "spec", "", "work on the goal in `FILE`, from the checked-out commit")
+	cmd.Flags().StringVar(&repo, "repo", "", "work on the issues labelled pawl in `OWNER/NAME`, with GITHUB_TOKEN")
+	cmd.Flags().IntVar(&issue, "issue", 0, "work on issue `N` only")
 	cmd.Flags().BoolVar(&resume, "continue", false, "continue a paused local goal, with its limits granted afresh")
 	return cmd
 }

@@ -14,13 +14,20 @@ import (
 )
 
 func (c *cli) statusCommand() *cobra.Command {
-	var asJSON bool
+	var (
+		asJSON bool
+		repo   string
+	)
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show each goal, its claims, its next step and why",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			goals, err := run.LocalGoals(cmd.Context(), c.options(), c.dir)
+			read, from := run.LocalGoals, c.dir
+			if repo != "" {
+				read, from = run.GitHubGoals, repo
+			}
+			goals, err := read(cmd.Context(), c.options(), from)
 			if err != nil {
 				return err
 			}
@@ -28,6 +35,7 @@ func (c *cli) statusCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&repo, "repo", "", "read the ledger of `OWNER/NAME` on GitHub, with GITHUB_TOKEN")
 	return cmd
 }
 

@@ -71,18 +71,23 @@ func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
 	if err := p.acquire(ctx); err != nil {
 		return p.goal, err
 	}
-	err = p.run(ctx, news)
+	held, stop := p.keeper.keep(ctx, p.hold)
+	if err = p.run(held, news); err != nil && final(context.Cause(held)) {
+		err = context.Cause(held)
+	}
+	stop()
 	return p.goal, errors.Join(err, p.release(ctx, err))
 }
 
 // A pass is the work on one goal under its lease.
 type pass struct {
 	*Engine
-	job   Job
-	goal  *goal.Goal
-	hold  *ledger.Hold
-	dirty bool  // the goal has news of GitHub that the ledger lacks
-	fault error // the failure that paused the goal
+	job    Job
+	goal   *goal.Goal
+	hold   *ledger.Hold
+	keeper keeper
+	dirty  bool  // the goal has news of GitHub that the ledger lacks
+	fault  error // the failure that paused the goal
 }
 
 func (p *pass) load(ctx context.Context) (err error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pawl/pawl/internal/goal"
@@ -57,7 +56,7 @@ func final(err error) bool {
 	return errors.As(err, &held) || errors.As(err, &rewound)
 }
 
-// attempt runs the step while it renews the lease. If the lease is lost, it stops the step's agent.
+// attempt runs the step, more than once if that costs nothing.
 func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, flight *step.Flight) (ledger.Entry, error) {
 	runner, err := p.Steps(ctx)
 	if err != nil {
@@ -66,11 +65,8 @@ func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, f
 	if next.Action != goal.DoPause && next.Action != goal.DoFinish {
 		defer p.Progress.Step(p.goal, next, flight.Spend)()
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	var renewing sync.WaitGroup
-	defer renewing.Wait()
-	defer stop(nil)
-	renewing.Go(func() { stop(p.renew(ctx, flight)) })
+	p.keeper.watch(flight)
+	defer p.keeper.watch(nil)
 	for try := 1; ; try++ {
 		entry, err := runner.Do(ctx, next, p.goal, p.Ledger.View(), flight)
 		if err != nil && ctx.Err() != nil {
@@ -84,28 +80,6 @@ func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, f
 		select {
 		case <-time.After(time.Duration(try) * time.Second):
 		case <-ctx.Done():
-		}
-	}
-}
-
-// renew keeps the lease until ctx ends, and returns early only if the lease is lost or has run out.
-func (p *pass) renew(ctx context.Context, flight *step.Flight) error {
-	missed := 0
-	for tick := time.Tick(ledger.RenewEvery); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-tick:
-		}
-		// A push that is cut off may still land, and the holder would then take its own lease for another's.
-		pushing, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledger.RenewEvery)
-		err := p.hold.Renew(pushing, flight.Now(ctx))
-		cancel()
-		if missed++; err == nil {
-			missed = 0
-		}
-		if final(err) || missed == ledger.Renewals {
-			return err
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package goal
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // QAStatus is the verdict on a whole candidate.
 type QAStatus string
@@ -55,6 +58,13 @@ func (g *Goal) QAStatus() QAStatus {
 		return Partial
 	}
 	return Pass
+}
+
+// Green reports whether all that has been attempted so far holds. Claims that no loop has reached do not count against it.
+func (g *Goal) Green() bool {
+	return g.QAStatus() != Fail && !slices.ContainsFunc(g.Claims, func(c Claim) bool {
+		return !c.Settled() && (c.Owner != 0 || len(c.History) > 0)
+	})
 }
 
 // IssueOf returns the issue that owns a claim: its priority's, or else the goal's.

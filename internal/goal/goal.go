@@ -166,7 +166,11 @@ const (
 	GatesLink  = "gates"
 	PullLink   = "pull"
 	CheckLink  = "check"
+	HaltLink   = "halt"
 )
+
+// QACheck is the name of the check run that shows QA's verdict.
+const QACheck = "pawl/qa"
 
 // Short abbreviates a commit for people.
 func Short(commit string) string { return commit[:min(len(commit), 7)] }

@@ -14,7 +14,8 @@ var (
 	closing   = regexp.MustCompile(`(?i)\b(c)los(?:e[sd]?):?\s*(?:[\w./-]*#\d|gh-\d|https?:)|\b(f)ix(?:e[sd])?:?\s*(?:[\w./-]*#\d|gh-\d|https?:)|\b(r)esolve[sd]?:?\s*(?:[\w./-]*#\d|gh-\d|https?:)`)
 	directive = regexp.MustCompile(`(?im)(\[)(?:skip[ -](?:ci|actions)|(?:ci|actions)[ -]skip|no[ -]ci)\]|^\s*(?:[a-z-]+-by|on-behalf-of|skip-checks|pawl-[a-z]+)() *:`)
 	command   = regexp.MustCompile(`(?m)^\s*(:):|(#)#\[`)
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&$]|(?m)^[ \t]*(?:[#=+-]|\\d+[.)])")
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&$]|(?m)^(?:[#=+:-]|\\d+[.)])")
+	indent    = regexp.MustCompile(`(?m)^[ \t]+`)
 )
 
 // defuse puts a joiner after the group that took part in each match.
@@ -36,8 +37,8 @@ func defuse(pattern *regexp.Regexp, s string) string {
 
 // Markdown returns s as prose in which no markup, mention, link or reference takes effect.
 func Markdown(s string) string {
-	return markup.ReplaceAllStringFunc(defuse(reference, strings.TrimSpace(Visible(s))), func(m string) string {
-		m = strings.TrimLeft(m, " \t")
+	s = indent.ReplaceAllString(strings.TrimSpace(Visible(s)), "")
+	return markup.ReplaceAllStringFunc(defuse(reference, s), func(m string) string {
 		if m == "<" { // GitHub would read an escaped "<!--" as text too, but other tools search bodies for markers.
 			return "&lt;"
 		}

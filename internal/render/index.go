@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/goal"
-	"github.com/pawl/pawl/internal/plain"
 )
 
 // Index is the ledger's README.
@@ -21,6 +20,3 @@ func Index(goals []*goal.Goal) string {
 	}
 	return b.String()
 }
-
-// inline is someone's text on one line, safe in a table cell or a list item.
-func inline(s string) string { return plain.Markdown(plain.Line(s)) }

@@ -1,0 +1,122 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	gh "github.com/google/go-github/v66/github"
+)
+
+// credentials sign requests, and give git its password.
+type credentials interface {
+	http.RoundTripper
+	token(context.Context) (string, error)
+}
+
+type fixedToken struct {
+	value string
+	next  http.RoundTripper
+}
+
+func (f fixedToken) token(context.Context) (string, error) { return f.value, nil }
+
+func (f fixedToken) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+f.value)
+	return f.next.RoundTrip(r)
+}
+
+// App is a GitHub App's identity.
+type App struct {
+	ID  int64
+	Key []byte // PEM
+}
+
+// minTokenLife is how long a token must still last to be used: enough for a long push.
+const minTokenLife = 15 * time.Minute
+
+// installation acts as an App, with tokens that are good for one repository only.
+type installation struct {
+	app         *ghinstallation.AppsTransport
+	api         *gh.Client // as the App itself
+	owner, name string
+
+	mu      sync.Mutex
+	id      int64
+	current *ghinstallation.Transport
+}
+
+// deniedError reports that GitHub will not let the App in, which no retry would change.
+type deniedError struct{ error }
+
+func newInstallation(app App, owner, name string, base *url.URL, next http.RoundTripper) (*installation, error) {
+	transport, err := ghinstallation.NewAppsTransport(next, app.ID, app.Key)
+	if err != nil {
+		return nil, fmt.Errorf("the App's private key cannot be read (%w); use the .pem file from the App's settings page", err)
+	}
+	transport.BaseURL = strings.TrimSuffix(base.String(), "/")
+	i := &installation{app: transport, api: gh.NewClient(&http.Client{Transport: transport}), owner: owner, name: name}
+	i.api.BaseURL = base
+	return i, nil
+}
+
+// transport returns a transport whose token is fresh, and is not the one in rejected.
+func (i *installation) transport(ctx context.Context, rejected *ghinstallation.Transport) (*ghinstallation.Transport, error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.current != nil && i.current != rejected {
+		if expires, _, err := i.current.Expiry(); err == nil && time.Until(expires) > minTokenLife {
+			return i.current, nil
+		}
+	}
+	if i.id == 0 {
+		found, _, err := i.api.Apps.FindRepositoryInstallation(ctx, i.owner, i.name)
+		if status := Status(err); status == http.StatusNotFound || status == http.StatusUnauthorized {
+			return nil, &deniedError{errors.New("GitHub does not accept the App for this repository; check its id and key, and install it there")}
+		}
+		if err != nil {
+			return nil, err
+		}
+		i.id = found.GetID()
+	}
+	i.current = ghinstallation.NewFromAppsTransport(i.app, i.id)
+	i.current.InstallationTokenOptions = &gh.InstallationTokenOptions{Repositories: []string{i.name}}
+	_, err := i.current.Token(ctx)
+	return i.current, err
+}
+
+func (i *installation) token(ctx context.Context) (string, error) {
+	t, err := i.transport(ctx, nil)
+	if err != nil {
+		return "", err
+	}
+	return t.Token(ctx)
+}
+
+func (i *installation) RoundTrip(r *http.Request) (*http.Response, error) {
+	t, err := i.transport(r.Context(), nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := t.RoundTrip(r)
+	if err != nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	// The token was revoked, or this machine's clock is behind. GitHub did nothing, so the request can go again.
+	_ = response.Body.Close()
+	if t, err = i.transport(r.Context(), t); err == nil && r.GetBody != nil {
+		r = r.Clone(r.Context())
+		r.Body, err = r.GetBody()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.RoundTrip(r)
+}

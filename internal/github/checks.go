@@ -1,0 +1,141 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// A Report is a finished check run, as Pawl writes it.
+type Report struct {
+	Name, Commit         string
+	Key                  string // its external id
+	Passed               bool
+	Title, Summary, Text string
+	URL                  string
+}
+
+func (r Report) conclusion() *string {
+	if r.Passed {
+		return gh.String("success")
+	}
+	return gh.String("failure")
+}
+
+func (r Report) output() *gh.CheckRunOutput {
+	return &gh.CheckRunOutput{Title: &r.Title, Summary: &r.Summary, Text: optional(r.Text)}
+}
+
+// CreateCheck makes a check run. Only an App's token can: see [Client.SetStatus].
+func (c *Client) CreateCheck(ctx context.Context, r Report) error {
+	_, _, err := c.api.Checks.CreateCheckRun(ctx, c.owner, c.name, gh.CreateCheckRunOptions{
+		Name: r.Name, HeadSHA: r.Commit, ExternalID: &r.Key, DetailsURL: &r.URL, Status: gh.String("completed"), Conclusion: r.conclusion(), Output: r.output(),
+	})
+	return explain(err, "creating the check run", "checks: write")
+}
+
+// UpdateCheck replaces what a check run says.
+func (c *Client) UpdateCheck(ctx context.Context, id int64, r Report) error {
+	_, _, err := c.api.Checks.UpdateCheckRun(ctx, c.owner, c.name, id, gh.UpdateCheckRunOptions{
+		Name: r.Name, DetailsURL: &r.URL, Status: gh.String("completed"), Conclusion: r.conclusion(), Output: r.output(),
+	})
+	return explain(err, "updating the check run", "checks: write")
+}
+
+// SetStatus shows a report as a commit status, which has room for its title alone.
+func (c *Client) SetStatus(ctx context.Context, r Report) error {
+	_, _, err := c.api.Repositories.CreateStatus(ctx, c.owner, c.name, r.Commit, &gh.RepoStatus{
+		Context: &r.Name, State: r.conclusion(), Description: &r.Title, TargetURL: &r.URL,
+	})
+	return explain(err, "setting the commit status", "checks: write, or for a personal token, commit statuses: write")
+}
+
+// A Result is what a check run or a commit status says of a commit.
+type Result struct {
+	ID, App        int64 // both 0 for a commit status
+	Name, Key      string
+	Pending        bool
+	Passed         bool
+	Title, Summary string
+}
+
+// CheckRuns lists the latest run of each check on a commit, or of the named one.
+func (c *Client) CheckRuns(ctx context.Context, commit, name string) ([]Result, error) {
+	query := url.Values{"filter": {"latest"}}
+	if name != "" {
+		query.Set("check_name", name)
+	}
+	var results []Result
+	err := pages(ctx, c, c.path("/commits/%s/check-runs", commit), query, func(page gh.ListCheckRunsResults) bool {
+		for _, run := range page.CheckRuns {
+			results = append(results, Result{
+				ID: run.GetID(), App: run.GetApp().GetID(), Name: run.GetName(), Key: run.GetExternalID(), Pending: run.GetStatus() != "completed",
+				Passed: slices.Contains([]string{"success", "neutral", "skipped"}, run.GetConclusion()),
+				Title:  run.GetOutput().GetTitle(), Summary: run.GetOutput().GetSummary(),
+			})
+		}
+		return true
+	})
+	return results, explain(err, "listing check runs", "checks: read")
+}
+
+// Statuses lists the latest commit status of each name on a commit.
+func (c *Client) Statuses(ctx context.Context, commit string) ([]Result, error) {
+	var results []Result
+	err := pages(ctx, c, c.path("/commits/%s/status", commit), url.Values{}, func(page gh.CombinedStatus) bool {
+		for _, s := range page.Statuses {
+			results = append(results, Result{Name: s.GetContext(), Pending: s.GetState() == "pending", Passed: s.GetState() == "success", Title: s.GetDescription()})
+		}
+		return true
+	})
+	return results, explain(err, "listing commit statuses", "statuses: read")
+}
+
+// A Requirement is a check that must pass before a merge.
+type Requirement struct {
+	Name string
+	App  int64 // the App that must report it; 0 for any
+}
+
+// Required lists the checks that a branch's rulesets and its classic protection require.
+func (c *Client) Required(ctx context.Context, branch string) ([]Requirement, error) {
+	type check struct {
+		Context     string `json:"context"`
+		App         int64  `json:"app_id"`
+		Integration int64  `json:"integration_id"`
+	}
+	type rule struct { // go-github fails on any type of rule that it does not know.
+		Parameters struct {
+			Checks []check `json:"required_status_checks"`
+		} `json:"parameters"`
+	}
+	type protected struct {
+		Protection struct {
+			Required struct {
+				Contexts []string `json:"contexts"`
+				Checks   []check  `json:"checks"`
+			} `json:"required_status_checks"`
+		} `json:"protection"`
+	}
+	escaped := (&url.URL{Path: branch}).EscapedPath()
+	rules, err := all[rule](ctx, c, c.path("/rules/branches/%s", escaped), url.Values{})
+	if err != nil && !Gone(err) && Status(err) != http.StatusForbidden { // An old server, or a plan without rulesets.
+		return nil, explain(err, "reading the rules of "+branch, "metadata: read")
+	}
+	classic, _, err := call[protected](ctx, c, http.MethodGet, c.path("/branches/%s", escaped), nil)
+	checks := classic.Protection.Required.Checks
+	for _, name := range classic.Protection.Required.Contexts {
+		checks = append(checks, check{Context: name})
+	}
+	for _, r := range rules {
+		checks = append(checks, r.Parameters.Checks...)
+	}
+	required := make([]Requirement, len(checks))
+	for i, each := range checks {
+		required[i] = Requirement{Name: each.Context, App: max(each.App, each.Integration, 0)}
+	}
+	return required, explain(err, "reading the protection of "+branch, "contents: read")
+}

@@ -1,0 +1,128 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	maxLimited = 8 // answers of "rate limited" to one request
+	maxFaults  = 6 // server errors and lost connections for one request
+)
+
+// patient sends requests one at a time, spaces writes, waits out rate limits, and repeats what is safe to repeat.
+type patient struct {
+	next     http.RoundTripper
+	writeGap time.Duration
+	note     func(string)
+
+	mu        sync.Mutex
+	notBefore time.Time // for any request
+	nextWrite time.Time
+}
+
+func (p *patient) RoundTrip(r *http.Request) (*http.Response, error) {
+	// Pawl's GraphQL operations, though sent by POST, can all be repeated.
+	repeatable := r.Method != http.MethodPost || strings.HasSuffix(r.URL.Path, "/graphql")
+	for limited, faults := 0, 0; ; {
+		response, wait, err := p.send(r, limited)
+		var denied *deniedError
+		switch {
+		case r.Context().Err() != nil, errors.As(err, &denied):
+			return response, err
+		case wait > 0: // GitHub did not act on it, so any request can be sent again.
+			if limited++; limited == maxLimited {
+				return response, nil
+			}
+			if p.note != nil && wait > 5*time.Second {
+				p.note(fmt.Sprintf("GitHub's rate limit is reached; waiting %s", wait.Round(time.Second)))
+			}
+		case err == nil && response.StatusCode < http.StatusInternalServerError, !repeatable:
+			return response, err
+		default:
+			if faults++; faults == maxFaults {
+				return response, err
+			}
+			if err := sleep(r.Context(), 100*time.Millisecond<<faults); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// send makes the request once, when its turn has come. If GitHub refuses it for a rate limit, wait is above zero.
+func (p *patient) send(r *http.Request, limited int) (response *http.Response, wait time.Duration, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	turn := p.notBefore
+	if r.Method != http.MethodGet && p.nextWrite.After(turn) {
+		turn = p.nextWrite
+	}
+	if err := sleep(r.Context(), time.Until(turn)); err != nil {
+		return nil, 0, err
+	}
+	attempt := r.Clone(r.Context())
+	if r.GetBody != nil {
+		if attempt.Body, err = r.GetBody(); err != nil {
+			return nil, 0, err
+		}
+	}
+	response, err = p.next.RoundTrip(attempt)
+	if r.Method != http.MethodGet {
+		p.nextWrite = time.Now().Add(p.writeGap)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	body, _ := io.ReadAll(response.Body) // It is in memory already.
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	pause, refused := rateLimit(response.StatusCode, response.Header, body, limited, time.Now())
+	p.notBefore = time.Now().Add(pause)
+	if refused {
+		return response, pause, nil
+	}
+	response.Header.Del("X-RateLimit-Reset") // Or go-github would fail the next request, where we would wait.
+	return response, 0, nil
+}
+
+// rateLimit returns how long a reply asks the client to pause, and whether the request was refused for that reason.
+// limited counts the refusals of this request so far.
+func rateLimit(status int, h http.Header, body []byte, limited int, now time.Time) (pause time.Duration, refused bool) {
+	if date, err := http.ParseTime(h.Get("Date")); err == nil {
+		now = date // The reset is by GitHub's clock.
+	}
+	mayBe := status == http.StatusForbidden || status == http.StatusTooManyRequests
+	seconds, noRetryAfter := strconv.Atoi(h.Get("Retry-After"))
+	reset, noReset := strconv.ParseInt(h.Get("X-RateLimit-Reset"), 10, 64)
+	saysSo := bytes.Contains(bytes.ToLower(body[:min(len(body), 1000)]), []byte("rate limit"))
+	switch {
+	case mayBe && noRetryAfter == nil:
+		return max(time.Duration(seconds)*time.Second, time.Millisecond), true
+	case h.Get("X-RateLimit-Remaining") == "0" && noReset == nil:
+		// GraphQL refuses with status 200.
+		return max(time.Unix(reset, 0).Sub(now), 0) + time.Second, mayBe || bytes.HasPrefix(body, []byte(`{"errors"`)) && saysSo
+	case status == http.StatusTooManyRequests || mayBe && saysSo:
+		return time.Minute << limited, true
+	}
+	return 0, false
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,61 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// A Pull is a pull request.
+type Pull struct {
+	NodeID         string
+	Number         int
+	Body           string
+	Closed, Merged bool
+	Draft          bool
+}
+
+func pullOf(p *gh.PullRequest) Pull {
+	return Pull{NodeID: p.GetNodeID(), Number: p.GetNumber(), Body: p.GetBody(), Closed: p.GetState() == "closed", Merged: p.GetMerged(), Draft: p.GetDraft()}
+}
+
+// Pull reads one pull request.
+func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
+	p, _, err := c.api.PullRequests.Get(ctx, c.owner, c.name, number)
+	return pullOf(p), explain(err, fmt.Sprintf("reading pull request %d", number), "pull-requests: read")
+}
+
+// OpenPull returns the open pull request from a branch of this repository. Its number is 0 if there is none.
+func (c *Client) OpenPull(ctx context.Context, branch string) (Pull, error) {
+	pulls, err := all[*gh.PullRequest](ctx, c, c.path("/pulls"), url.Values{"head": {c.owner + ":" + branch}, "state": {"open"}})
+	if len(pulls) == 0 {
+		return Pull{}, explain(err, "listing pull requests", "pull-requests: read")
+	}
+	return pullOf(pulls[0]), nil
+}
+
+// CreatePull opens a pull request, as a draft where the repository's plan has drafts.
+func (c *Client) CreatePull(ctx context.Context, title, body, branch, base string) (Pull, error) {
+	request := &gh.NewPullRequest{Title: &title, Body: &body, Head: &branch, Base: &base, Draft: gh.Bool(true)}
+	p, _, err := c.api.PullRequests.Create(ctx, c.owner, c.name, request)
+	if Status(err) == http.StatusUnprocessableEntity {
+		request.Draft = nil
+		p, _, err = c.api.PullRequests.Create(ctx, c.owner, c.name, request)
+	}
+	return pullOf(p), explain(err, "opening the pull request", "pull-requests: write")
+}
+
+// EditPull replaces a pull request's description.
+func (c *Client) EditPull(ctx context.Context, number int, body string) error {
+	_, _, err := c.api.PullRequests.Edit(ctx, c.owner, c.name, number, &gh.PullRequest{Body: &body})
+	return explain(err, fmt.Sprintf("updating pull request %d", number), "pull-requests: write")
+}
+
+// MarkReady turns a draft into a pull request that is ready for review.
+func (c *Client) MarkReady(ctx context.Context, p Pull) error {
+	_, err := graphQL[struct{}](ctx, c, "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { isDraft } } }", p.NodeID)
+	return explain(err, fmt.Sprintf("marking pull request %d ready for review", p.Number), "pull-requests: write")
+}

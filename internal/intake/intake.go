@@ -1,0 +1,104 @@
+// Package intake reads what people have said and done on GitHub, and turns it into facts about a goal.
+//
+// It reads state, never events, so a delivery that is lost or repeated changes nothing. Only writers count.
+package intake
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pawl/pawl/internal/github"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/spec"
+)
+
+// Label is the label that makes an issue a goal.
+const Label = "pawl"
+
+// A Reader reads one repository.
+type Reader struct{ GitHub *github.Client }
+
+// A Refusal says why an issue cannot become a goal as it stands, and what would change that.
+type Refusal struct {
+	Issue  int
+	Reason string
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("issue %d is not a goal: %s", r.Issue, r.Reason) }
+
+// Admit returns a [*Refusal] unless a writer has asked Pawl to work on the issue as it now reads.
+func (r Reader) Admit(ctx context.Context, issue github.Issue) error {
+	refuse := func(reason string) error { return &Refusal{issue.Number, reason} }
+	switch {
+	case issue.Pull != nil:
+		return refuse("it is a pull request; name an issue")
+	case issue.Closed():
+		return refuse("it is closed; reopen it")
+	case !issue.Has(Label):
+		return refuse("it does not have the label " + Label + "; add that label")
+	}
+	if _, err := spec.FromIssue(issue.Title, issue.Body); err != nil {
+		return refuse(err.Error())
+	}
+	approval, err := r.approval(ctx, issue)
+	if err == nil && approval.refusal != "" {
+		return refuse(approval.refusal)
+	}
+	return err
+}
+
+// Intake reports the facts about a goal and, if a writer has approved a new spec, its text.
+func (r Reader) Intake(ctx context.Context, g *goal.Goal) (facts goal.Facts, text string, err error) {
+	issue, err := r.GitHub.Issue(ctx, g.Issue)
+	switch {
+	case github.Gone(err), err == nil && issue.Number != g.Issue:
+		return goal.Facts{Withdrawn: "its issue was deleted or moved"}, "", nil
+	case err != nil:
+		return facts, "", err
+	case issue.Closed():
+		return goal.Facts{Withdrawn: "its issue was closed"}, "", nil
+	case !issue.Has(Label):
+		return goal.Facts{Withdrawn: "its issue lost the label " + Label}, "", nil
+	}
+	if text, err = r.readSpec(ctx, g, issue, &facts); err != nil || facts.Withdrawn != "" || g.State == goal.Done && text == "" {
+		return facts, text, err
+	}
+	if number := g.Links[goal.PullLink].Number; number != 0 {
+		pull, err := r.GitHub.Pull(ctx, number)
+		if err != nil {
+			return facts, "", err
+		}
+		facts.PullClosed = pull.Closed
+	}
+	if g.State == goal.Paused {
+		facts.Continue, err = r.lastContinue(ctx, g)
+	}
+	if err == nil && g.AwaitsChecks() {
+		facts.Checks, err = r.checks(ctx, g)
+	}
+	return facts, text, err
+}
+
+// readSpec looks for approval wherever the issue would give the goal something new: other words, or a second life.
+func (r Reader) readSpec(ctx context.Context, g *goal.Goal, issue github.Issue, facts *goal.Facts) (string, error) {
+	s, empty := spec.FromIssue(issue.Title, issue.Body)
+	changed := empty == nil && s.Digest() != g.Spec
+	if !changed && g.Spec != "" && g.State != goal.Cancelled {
+		return "", nil
+	}
+	approval, err := r.approval(ctx, issue)
+	switch {
+	case err != nil:
+		return "", err
+	case g.Spec == "" && (approval.refusal != "" || empty != nil):
+		return "", &Refusal{issue.Number, "it changed just as Pawl started; run Pawl again"}
+	case approval.refusal != "" && g.State == goal.Cancelled:
+		facts.Withdrawn = approval.refusal
+	case approval.refusal != "":
+		facts.Unapproved = true
+	case changed:
+		facts.Title, facts.Spec, facts.ApprovedBy = s.Title, s.Digest(), approval.by
+		return s.Text, nil
+	}
+	return "", nil
+}

@@ -1,0 +1,93 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/pawl/pawl/internal/github"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/marker"
+)
+
+// status ensures the goal's one status comment.
+func (e *edition) status(ctx context.Context) error {
+	text, link := e.page.Progress(time.Now()), e.page.Links[goal.StatusLink]
+	var err error
+	if link == (goal.Link{}) {
+		link, err = e.comment(ctx, e.page.Issue, goal.StatusLink, text)
+	}
+	if digest := marker.Digest(text); err == nil && !link.Gone && link.Digest != digest {
+		err = e.GitHub.EditComment(ctx, link.ID, marker.Stamp(e.key(goal.StatusLink), text))
+		if link.Digest, link.Gone = digest, github.Gone(err); link.Gone {
+			err = nil
+		}
+	}
+	if err == nil {
+		e.page.Links[goal.StatusLink] = link
+	}
+	return err
+}
+
+// pause tells people, once, that the goal needs them. An edit to the status comment would notify nobody.
+func (e *edition) pause(ctx context.Context) error {
+	if e.page.State != goal.Paused {
+		return nil
+	}
+	return e.once(ctx, e.page.Issue, goal.HaltLink, e.page.Halts, e.page.Pause())
+}
+
+// unownedQuestion asks on the goal's own issue about parked claims that no priority has taken up.
+func (e *edition) unownedQuestion(ctx context.Context) error {
+	return e.announce(ctx, e.page.Issue, "goal", goal.Parked, e.page.Owned(goal.Tracked{}), e.page.Question)
+}
+
+// announce comments once each time that any of the claims falls into a status.
+func (e *edition) announce(ctx context.Context, issue int, owner string, status goal.Status, claims []goal.Claim, text func([]goal.Claim) string) error {
+	falls := 0
+	for _, c := range claims {
+		for _, event := range c.History {
+			if event.Status == status {
+				falls++
+			}
+		}
+	}
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c goal.Claim) bool { return c.Status != status })
+	if len(claims) == 0 {
+		return nil
+	}
+	return e.once(ctx, issue, owner+"-"+string(status), falls, text(claims))
+}
+
+// once ensures the nth comment of a series.
+func (e *edition) once(ctx context.Context, issue int, series string, n int, text string) error {
+	if e.page.Links[series].Digest == strconv.Itoa(n) {
+		return nil
+	}
+	link, err := e.comment(ctx, issue, fmt.Sprintf("%s-%d", series, n), text)
+	if err == nil {
+		link.Digest = strconv.Itoa(n)
+		e.page.Links[series] = link
+	}
+	return err
+}
+
+// comment finds Pawl's comment with the given name, or writes it.
+func (e *edition) comment(ctx context.Context, issue int, name, text string) (goal.Link, error) {
+	comments, err := e.GitHub.Comments(ctx, issue)
+	if github.Gone(err) {
+		return goal.Link{Gone: true}, nil
+	}
+	if err != nil {
+		return goal.Link{}, err
+	}
+	for _, c := range comments {
+		if mark, ok, err := e.owns(ctx, name, c.Body, c.User); ok || err != nil {
+			return goal.Link{ID: c.ID, Digest: mark.Digest}, err
+		}
+	}
+	id, err := e.GitHub.CreateComment(ctx, issue, marker.Stamp(e.key(name), text))
+	return goal.Link{ID: id, Digest: marker.Digest(text)}, err
+}

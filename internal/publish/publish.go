@@ -1,0 +1,113 @@
+// Package publish makes GitHub show what the ledger says.
+//
+// Every write is an "ensure": it is skipped if GitHub has this rendering already, and a thing is looked for
+// by its key before it is made. So publishing again mends a crash. What a person has changed is left alone.
+package publish
+
+import (
+	"context"
+	"time"
+
+	"github.com/pawl/pawl/internal/github"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/marker"
+	"github.com/pawl/pawl/internal/render"
+)
+
+// A Publisher writes to one repository.
+type Publisher struct {
+	GitHub  *github.Client
+	RepoURL string // where people see the repository
+
+	statuses bool // the token cannot create check runs
+}
+
+// maxUncertain is how many writes in a row may fail with no answer.
+const maxUncertain = 6
+
+// Publish shows a goal, and records in g.Links where.
+func (p *Publisher) Publish(ctx context.Context, g *goal.Goal, view ledger.View) error {
+	page, err := p.page(ctx, g, view)
+	if err != nil {
+		return err
+	}
+	if g.Links == nil {
+		g.Links = goal.Links{}
+	}
+	e := &edition{Publisher: p, page: page}
+	for _, part := range e.parts() {
+		if err := e.insist(ctx, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Publisher) page(ctx context.Context, g *goal.Goal, view ledger.View) (page render.Page, err error) {
+	paths := ledger.Paths(g.ID)
+	page = render.Page{Goal: g, Ledger: p.RepoURL + "/blob/" + ledger.Branch + "/", Folder: paths.Folder()}
+	if n := len(g.Loops); n > 0 {
+		page.Evidence = paths.Evidence(g.Loops[n-1].Loop)
+	}
+	if page.Probes, err = view.Probes(ctx, g.ID, g.Where(goal.Claim.Bound)); err == nil {
+		page.Setup, err = view.Setup(ctx, g.ID, g.Head)
+	}
+	return page, err
+}
+
+// An edition is one rendering of a goal on its way to GitHub.
+type edition struct {
+	*Publisher
+	page   render.Page
+	recent *recentIssues // nil until needed
+}
+
+// A part ensures one thing.
+type part func(context.Context) error
+
+// parts returns the things to show, in the order in which a person should see them happen.
+func (e *edition) parts() []part {
+	parts := []part{e.pull, e.check}
+	for _, t := range e.page.Priorities {
+		parts = append(parts, func(ctx context.Context) error { return e.priority(ctx, t) })
+	}
+	return append(parts, e.gates, e.unownedQuestion, e.ready, e.status, e.pause)
+}
+
+// insist repeats a part whose write may or may not have landed. The part looks first, after a wait for GitHub's lists to catch up.
+func (e *edition) insist(ctx context.Context, ensure part) error {
+	for failures := 1; ; failures++ {
+		err := ensure(ctx)
+		if !github.Uncertain(err) || failures == maxUncertain {
+			return err
+		}
+		e.recent = nil
+		select {
+		case <-time.After(500 * time.Millisecond << failures):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// key names a thing across all of the repository's goals.
+func (e *edition) key(name string) string { return e.page.ID + "/" + name }
+
+// owns reports whether a body is the one with the given name, written by Pawl.
+func (e *edition) owns(ctx context.Context, name, body string, author github.User) (marker.Mark, bool, error) {
+	mark, ok := marker.Read(body)
+	if !ok || mark.Key != e.key(name) {
+		return mark, false, nil
+	}
+	self, err := e.GitHub.IsSelf(ctx, author)
+	return mark, self, err
+}
+
+// replacement returns the body to write in place of current, or "" if it needs none or a person has changed it.
+func (e *edition) replacement(name, current, text string) string {
+	if mark, ok := marker.Read(current); !ok || mark.Edited || mark.Digest == marker.Digest(text) {
+		return ""
+	}
+	return marker.Stamp(e.key(name), text)
+}

@@ -1,0 +1,87 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/pawl/pawl/internal/goal"
+)
+
+// record writes one claim with its evidence.
+func (p Page) record(b *body, c goal.Claim) {
+	f := c.Finding
+	parts := []string{fmt.Sprintf("### %s `%s`: %s", icons[c.Status], c.ID, standing(c)), inline(c.Text)}
+	var facts []string
+	fact := func(name, text string) {
+		if text != "" {
+			facts = append(facts, "- **"+name+":** "+text)
+		}
+	}
+	fact("Observed", inline(f.Observation))
+	fact("For a user", inline(f.UserImpact))
+	fact("Recommended", inline(f.Recommended))
+	if c.Kind == goal.Judged && f.Score > 0 {
+		fact("Judged", fmt.Sprintf("QA scored it %g of 10. No probe backs this", f.Score))
+	}
+	if c.Control != "" {
+		fact("Control", "the probe "+c.Control)
+	}
+	if n := p.IssueOf(c); n != p.Issue {
+		fact("Issue", fmt.Sprint("#", n))
+	}
+	var links []string
+	for _, file := range append([]string{f.Log}, f.Files...) {
+		if file != "" {
+			links = append(links, p.link(file))
+		}
+	}
+	fact("Record", strings.Join(links, ", "))
+	parts = append(parts, strings.Join(facts, "\n"))
+	if f.Output != "" && c.Status != goal.Verified {
+		parts = append(parts, code("text", f.Output))
+	}
+	if script := p.Probes[c.ID]; script != "" {
+		parts = append(parts, folded("Probe", code("sh", script)))
+	}
+	b.add("%s", strings.Join(parts, "\n\n"))
+}
+
+// link links to a file in the ledger. Such paths are made of ids, which need no escaping.
+func (p Page) link(file string) string {
+	return fmt.Sprintf("[`%s`](%s)", path.Base(file), p.Ledger+file)
+}
+
+// blockers writes what stops the candidate.
+func (p Page) blockers(b *body) {
+	for _, blocker := range p.Blockers {
+		b.add("**Blocked:** %s.", inline(blocker.Reason))
+		if blocker.Output != "" {
+			b.add("%s", code("text", blocker.Output))
+		}
+	}
+}
+
+// A Check is the check run that shows QA's verdict on the head candidate.
+type Check struct{ Title, Summary, Text string }
+
+// Check puts what needs attention first: blockers, regressions, gaps, and only then what was verified.
+func (p Page) Check() Check {
+	var summary, text body
+	title := p.Tally()
+	if p.SetupFails() {
+		title = "Setup fails, so no claim could be tested"
+	}
+	summary.add("Loop %d of #%d. Pawl ran every probe itself, on %s. [The evidence](%s) stays in the ledger.", p.Loop, p.Issue, p.Head.Commit, p.Whole())
+	if p.SetupFails() {
+		p.blockers(&summary)
+		return Check{Title: title, Summary: summary.end(p)}
+	}
+	p.claimTable(&summary, p.Active())
+	for _, c := range p.Active() {
+		if len(c.History) > 0 {
+			p.record(&text, c)
+		}
+	}
+	return Check{Title: title, Summary: summary.end(p), Text: text.end(p)}
+}
