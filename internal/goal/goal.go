@@ -155,6 +155,7 @@ type Link struct {
 	Number int    `json:"number,omitempty"`
 	ID     int64  `json:"id,omitempty"`
 	Digest string `json:"digest,omitempty"`
+	Nth    int    `json:"nth,omitempty"` // which comment of a series it is
 	Closed bool   `json:"closed,omitempty"`
 	Draft  bool   `json:"draft,omitempty"`
 	Gone   bool   `json:"gone,omitempty"` // a person deleted it, so it is not made again

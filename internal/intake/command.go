@@ -9,26 +9,42 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/marker"
 	"github.com/pawl/pawl/internal/plain"
 )
 
 // lastContinue returns the id of the latest comment in which a writer answers the current pause with "/pawl continue", or 0.
+// One that was written before the pause was announced answers nothing.
 func (r Reader) lastContinue(ctx context.Context, g *goal.Goal) (int64, error) {
 	comments, err := r.GitHub.Comments(ctx, g.Issue)
 	if err != nil {
 		return 0, err
 	}
+	notice, err := r.notice(ctx, g, comments)
+	if err != nil || notice == 0 {
+		return 0, err
+	}
 	for _, c := range slices.Backward(comments) {
-		if c.ID <= max(g.Continued, g.Links[goal.HaltLink].ID) {
-			break
-		}
 		// With a personal token, Pawl's own comments are a writer's.
-		if _, own := marker.Read(c.Body); own || !slices.Contains(commands(c.Body), "continue") {
+		if _, own := marker.Read(c.Body); own || c.ID <= notice || !slices.Contains(commands(c.Body), "continue") {
 			continue
 		}
 		if trusted, err := r.GitHub.CanWrite(ctx, c.User); err != nil || trusted {
+			return c.ID, err
+		}
+	}
+	return 0, nil
+}
+
+// notice returns the id of the comment that announced the current pause, or 0.
+func (r Reader) notice(ctx context.Context, g *goal.Goal, comments []github.Comment) (int64, error) {
+	if link := g.Links[goal.HaltLink]; link.Nth == g.Halts {
+		return link.ID, nil
+	}
+	for _, c := range comments { // Pawl may have stopped before it could record the comment.
+		if _, ok, err := marker.Find(ctx, r.GitHub, marker.Key(g.ID, marker.Nth(goal.HaltLink, g.Halts)), c.Body, c.User); ok || err != nil {
 			return c.ID, err
 		}
 	}

@@ -4,11 +4,13 @@
 package marker
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/plain"
 )
 
@@ -23,6 +25,12 @@ type Mark struct {
 func Digest(text string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimSpace(plain.Newlines(text)))))[:12]
 }
+
+// Key names a thing across all of a repository's goals.
+func Key(goal, name string) string { return goal + "/" + name }
+
+// Nth names one comment of a series.
+func Nth(series string, n int) string { return fmt.Sprintf("%s-%d", series, n) }
 
 // Stamp returns text under a marker. key has letters, digits, hyphens and slashes.
 func Stamp(key, text string) string {
@@ -39,4 +47,14 @@ func Read(body string) (Mark, bool) {
 		return Mark{}, false
 	}
 	return Mark{Key: m[1], Digest: m[2], Edited: Digest(body[len(m[0]):]) != m[2]}, true
+}
+
+// Find reports whether a body is the one with the given key, and Pawl's own.
+func Find(ctx context.Context, client *github.Client, key, body string, author github.User) (Mark, bool, error) {
+	mark, ok := Read(body)
+	if !ok || mark.Key != key {
+		return mark, false, nil
+	}
+	self, err := client.IsSelf(ctx, author)
+	return mark, self, err
 }

@@ -2,9 +2,7 @@ package publish
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/pawl/pawl/internal/github"
@@ -63,12 +61,12 @@ func (e *edition) announce(ctx context.Context, issue int, owner string, status 
 
 // once ensures the nth comment of a series.
 func (e *edition) once(ctx context.Context, issue int, series string, n int, text string) error {
-	if e.page.Links[series].Digest == strconv.Itoa(n) {
+	if e.page.Links[series].Nth == n {
 		return nil
 	}
-	link, err := e.comment(ctx, issue, fmt.Sprintf("%s-%d", series, n), text)
+	link, err := e.comment(ctx, issue, marker.Nth(series, n), text)
 	if err == nil {
-		link.Digest = strconv.Itoa(n)
+		link.Nth = n
 		e.page.Links[series] = link
 	}
 	return err
@@ -84,7 +82,7 @@ func (e *edition) comment(ctx context.Context, issue int, name, text string) (go
 		return goal.Link{}, err
 	}
 	for _, c := range comments {
-		if mark, ok, err := e.owns(ctx, name, c.Body, c.User); ok || err != nil {
+		if mark, ok, err := marker.Find(ctx, e.GitHub, e.key(name), c.Body, c.User); ok || err != nil {
 			return goal.Link{ID: c.ID, Digest: mark.Digest}, err
 		}
 	}

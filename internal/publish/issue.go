@@ -86,7 +86,7 @@ func (e *edition) findOrCreate(ctx context.Context, want subIssue, create bool) 
 		return err
 	}
 	for _, issue := range recent.issues {
-		if mark, ok, err := e.owns(ctx, want.name, issue.Body, issue.User); err != nil {
+		if mark, ok, err := marker.Find(ctx, e.GitHub, e.key(want.name), issue.Body, issue.User); err != nil {
 			return err
 		} else if ok {
 			return e.attach(ctx, want.name, issue, mark.Digest)

@@ -91,18 +91,7 @@ func (e *edition) insist(ctx context.Context, ensure part) error {
 	}
 }
 
-// key names a thing across all of the repository's goals.
-func (e *edition) key(name string) string { return e.page.ID + "/" + name }
-
-// owns reports whether a body is the one with the given name, written by Pawl.
-func (e *edition) owns(ctx context.Context, name, body string, author github.User) (marker.Mark, bool, error) {
-	mark, ok := marker.Read(body)
-	if !ok || mark.Key != e.key(name) {
-		return mark, false, nil
-	}
-	self, err := e.GitHub.IsSelf(ctx, author)
-	return mark, self, err
-}
+func (e *edition) key(name string) string { return marker.Key(e.page.ID, name) }
 
 // replacement returns the body to write in place of current, or "" if it needs none or a person has changed it.
 func (e *edition) replacement(name, current, text string) string {

@@ -64,7 +64,7 @@ func (t *task) recordReplay(ctx context.Context, claims []goal.Claim, probes []*
 		return "no probes to replay on " + goal.Short(t.goal.Head.Commit), nil
 	}
 	t.files[t.paths.ReplayLog(t.goal.Loop)] = []byte(log.String())
-	return fmt.Sprintf("%d of %s hold on %s", held, goal.Count(len(claims), "probe"), goal.Short(t.goal.Head.Commit)), nil
+	return fmt.Sprintf("replayed %s on %s: %d held", goal.Count(len(claims), "probe"), goal.Short(t.goal.Head.Commit), held), nil
 }
 
 // logged stores a probe's execution record, and returns f citing it.

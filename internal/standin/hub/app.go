@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
@@ -87,6 +88,26 @@ func (h *Hub) signer(signed string) (found *app, err error) {
 		return nil, refuse(http.StatusUnauthorized, "'Expiration time' claim ('exp') is too far in the future")
 	}
 	return found, nil
+}
+
+var installationPath = regexp.MustCompile(`^/repos/([^/]+/[^/]+)/installation$`)
+
+type installationJSON struct {
+	ID    int64 `json:"id"`
+	AppID int64 `json:"app_id"`
+}
+
+func findInstallation(c *call, signed string) (*reply, error) {
+	a, err := c.hub.signer(signed)
+	if err != nil {
+		return nil, err
+	}
+	for _, in := range a.installations {
+		if slices.Contains(in.repos, c.hub.repos[strings.ToLower(c.arg)]) {
+			return answer(http.StatusOK, installationJSON{in.id, a.id})
+		}
+	}
+	return nil, errNotFound
 }
 
 var mintPath = regexp.MustCompile(`^/app/installations/(\d+)/access_tokens$`)

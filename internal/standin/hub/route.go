@@ -82,6 +82,10 @@ func (h *Hub) serveAPI(req *http.Request, body []byte) (out *reply, counted bool
 		c.arg = m[1]
 		return settle(mintToken(c, credential(req))), false
 	}
+	if m := installationPath.FindStringSubmatch(req.URL.Path); m != nil && req.Method == http.MethodGet {
+		c.arg = m[1]
+		return settle(findInstallation(c, credential(req))), false
+	}
 	var err error
 	if c.token, err = h.authenticate(req); err != nil {
 		return asRefusal(err).reply(), false

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/standin/hub"
+	"github.com/pawl/pawl/internal/standin/hubtest"
+)
+
+// gitHub is a scenario's stand-in, with the repository acme/app.
+type gitHub struct {
+	*hub.Hub
+	repo *hub.Repo
+	seen int // requests that the scenario has already counted
+}
+
+func (w *world) startGitHub(options []string) {
+	if _, err := os.Stat(w.MkAbs("repo/.git")); err != nil {
+		w.commitRepo(nil)
+	}
+	name := w.Name()
+	h := must(hub.Start(hub.Options{
+		Dir: must(os.MkdirTemp(w.dir, "github")), Env: w.env,
+		Wrap: hubtest.Validator(w.t, func(err error) { w.t.Errorf("%s: %v", name, err) }),
+	}))
+	w.Defer(h.Close)
+	repo := must(h.CreateRepo("acme/app", w.MkAbs("repo")))
+	repo.Configure(hub.Settings{Public: true, NoDrafts: slices.Contains(options, "plain"), NoSubIssues: slices.Contains(options, "plain")})
+	repo.Grant("alice", "write")
+	repo.Grant("tess", "triage")
+	w.github, w.env["REMOTE"] = &gitHub{Hub: h, repo: repo}, repo.GitDir
+	w.Setenv("REMOTE", repo.GitDir)
+	w.Setenv("GITHUB_API_URL", h.URL)
+	w.Setenv("GITHUB_SERVER_URL", h.URL)
+	switch {
+	case slices.Contains(options, "personal"):
+		w.Setenv("GITHUB_TOKEN", h.PersonalToken("alice"))
+	case slices.Contains(options, "app"):
+		app := must(h.InstallApp("pawl", repo))
+		w.write("app.pem", string(app.Key), 0o600)
+		w.Setenv("PAWL_APP_ID", fmt.Sprint(app.ID))
+		w.Setenv("PAWL_APP_KEY_FILE", w.MkAbs("app.pem"))
+	default:
+		w.Setenv("GITHUB_TOKEN", repo.ActionToken())
+	}
+}
+
+// act does something as a person: WHO open TITLE FILE [LABEL], WHO pull BRANCH, or WHO VERB NUMBER [ARGUMENT...].
+func (w *world) act(args []string) {
+	r, who, verb := w.github.repo, args[0], args[1]
+	switch verb {
+	case "open":
+		r.OpenIssue(who, args[2], w.ReadFile(args[3]), args[4:]...)
+		return
+	case "pull":
+		must(r.OpenPull(who, args[2], "From "+args[2], ""))
+		return
+	}
+	n, args := must(strconv.Atoi(args[2])), args[3:]
+	w.Check(map[string]func() error{
+		"label":   func() error { return r.Label(who, n, args[0]) },
+		"unlabel": func() error { return r.Unlabel(who, n, args[0]) },
+		"comment": func() error { return r.Comment(who, n, args[0]) },
+		"close":   func() error { return r.CloseAs(who, n, append(args, "completed")[0]) },
+		"reopen":  func() error { return r.Reopen(who, n) },
+		"delete":  func() error { return r.DeleteIssue(n) },
+		"merge":   func() error { return r.Merge(who, n, append(args, "squash")[0]) },
+		"edit": func() error {
+			if args[1] != "" {
+				args[1] = w.ReadFile(args[1])
+			}
+			return r.EditIssue(who, n, args[0], args[1])
+		},
+	}[verb]())
+}
+
+func (w *world) require(names []string) { w.github.repo.RequireChecks(names...) }
+
+// report has the repository's CI report on the newest pull request.
+func (w *world) report(args []string) {
+	for _, issue := range slices.Backward(w.github.repo.Issues()) {
+		if issue.Pull != nil {
+			w.Check(w.github.repo.ReportCheck(issue.Pull.HeadSHA, args[0], args[1]))
+			return
+		}
+	}
+	w.Fatalf("there is no pull request")
+}
+
+// loseReplies has every POST that changes something take effect, and answer 502 the first time.
+func (w *world) loseReplies([]string) {
+	var sent sync.Map
+	w.github.Inject(func(r hub.Request) hub.Fault {
+		if _, again := sent.LoadOrStore(r.Path+r.Body, true); r.Write && r.Method == http.MethodPost && !again {
+			return hub.LoseReplyAs(http.StatusBadGateway)
+		}
+		return hub.Fault{}
+	})
+}
+
+var commitID = regexp.MustCompile(`\b[0-9a-f]{7}\b`)
+
+func (w *world) timeline([]string) {
+	var lines []string
+	for _, e := range w.github.repo.Timeline() {
+		if e.Branch != ledger.Branch && e.Kind != hub.CommentEdited {
+			lines = append(lines, commitID.ReplaceAllString(e.String(), "COMMIT"))
+		}
+	}
+	w.printLines(lines)
+}
+
+func (w *world) show(args []string) {
+	issues := w.github.repo.Issues()
+	i := slices.IndexFunc(issues, func(i hub.Issue) bool { return fmt.Sprint(i.Number) == args[0] })
+	if i < 0 {
+		w.Fatalf("there is no issue %s", args[0])
+	}
+	issue := issues[i]
+	lines := []string{fmt.Sprintf("%s, parent %d", strings.TrimSpace(issue.State+" "+issue.StateReason), issue.Parent), issue.Title, issue.Body}
+	for _, c := range issue.Comments {
+		lines = append(lines, "comment by "+c.Author, c.Body)
+	}
+	w.printLines(lines)
+}
+
+// checks prints all check runs and commit statuses, or with "last", only the newest check run.
+func (w *world) checks(args []string) {
+	var lines []string
+	for _, c := range w.github.repo.Checks() {
+		if len(args) > 0 {
+			lines = nil
+		}
+		lines = append(lines, fmt.Sprintf("check %s %s: %s", c.Name, c.Conclusion, c.Title), c.Summary, c.Text)
+	}
+	for _, s := range w.github.repo.Statuses() {
+		lines = append(lines, fmt.Sprintf("status %s %s: %s %s", s.Context, s.State, s.Description, s.TargetURL))
+	}
+	w.printLines(lines)
+}
+
+// fresh returns the requests since it was last called.
+func (g *gitHub) fresh() []hub.Request {
+	all := g.Requests()
+	defer func() { g.seen = len(all) }()
+	return all[g.seen:]
+}
+
+func (w *world) writes([]string) {
+	fmt.Fprintln(w.Stdout(), len(slices.DeleteFunc(w.github.fresh(), func(r hub.Request) bool { return !r.Write && !r.Push })))
+}
+
+// requests prints the pushes, and the requests that counted against the rate limit.
+func (w *world) requests([]string) {
+	var lines []string
+	for _, r := range w.github.fresh() {
+		if r.Counted || r.Push {
+			lines = append(lines, r.Method+" "+r.Path)
+		}
+	}
+	w.printLines(lines)
+}
