@@ -75,14 +75,20 @@ func (d disk) glob(dir, patterns string) (paths []string) {
 	return paths
 }
 
-func (d disk) isFolder(path string) bool {
-	info, err := fs.Stat(d.root, fsName(path))
-	return err == nil && info.IsDir()
+// mode returns the mode of the file that a path leads to, or 0.
+func (d disk) mode(path string) fs.FileMode {
+	resolved, _ := d.resolve(path)
+	if info, err := fs.Lstat(d.root, fsName(resolved)); err == nil && resolved != "" {
+		return info.Mode()
+	}
+	return 0
 }
 
+func (d disk) isFolder(path string) bool { return d.mode(path).IsDir() }
+
 func (d disk) isProgram(path string) bool {
-	info, err := fs.Stat(d.root, fsName(path))
-	return err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+	mode := d.mode(path)
+	return mode.IsRegular() && mode&0o111 != 0
 }
 
 // lookPath returns the file that a shell would run for name, or "". Relative paths are never used.

@@ -26,7 +26,7 @@ func toolHomes(d disk, env environ.Vars) environ.Vars {
 		if dir == "" && usual != "" {
 			dir = filepath.Join(env["HOME"], usual)
 		}
-		if filepath.IsAbs(dir) && d.isFolder(dir) {
+		if d.isFolder(dir) {
 			homes[name] = dir
 		}
 	}

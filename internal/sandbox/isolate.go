@@ -68,6 +68,9 @@ func (b *Box) arguments(c Command) ([]string, error) {
 		if slices.Contains(c.Mounts[:i], m) { // Two programs may need the same.
 			continue
 		}
+		if tool := b.view.coveredBy(m); tool != "" {
+			return nil, fmt.Errorf("a mount at %s would cover %s; mount it under /pawl, as sandbox.Work and sandbox.Home are", m.Guest, tool)
+		}
 		if err := m.prepare(c.Mounts[:i]); err != nil {
 			return nil, err
 		}

@@ -125,3 +125,16 @@ func (v *view) mountsFor(program string) []Mount {
 	have := v.mounts()
 	return slices.DeleteFunc(wider.mounts(), func(m Mount) bool { return slices.Contains(have, m) })
 }
+
+// coveredBy returns a part of the view that a command's mount would put out of sight, or "".
+func (v *view) coveredBy(m Mount) string {
+	if m.Host == m.Guest || m.hides() {
+		return ""
+	}
+	for path, rule := range v.rules {
+		if !rule.hides() && within(filepath.Dir(path), m.Guest) {
+			return path
+		}
+	}
+	return ""
+}

@@ -13,11 +13,18 @@ import (
 	"github.com/pawl/pawl/internal/sandbox"
 )
 
-// Copy returns a throw-away copy of a prepared commit: workspace, home and caches. It is safe for concurrent use.
-func (m *Manager) Copy(p *Prepared) (*Workspace, error) {
-	w := &Workspace{}
-	work, workErr := m.throwAway(w, filepath.Join(p.workspace.root, "work"), guestWork)
-	home, homeErr := m.throwAway(w, filepath.Join(p.workspace.root, "home"), guestHome)
+// Copy returns a throw-away copy of a prepared commit, for one command: workspace, home and caches.
+// It is safe for concurrent use.
+func (m *Manager) Copy(p *Prepared) (*Workspace, error) { return m.copy(p, &Workspace{}) }
+
+// LastingCopy is Copy for a role: what it writes lasts until the workspace is closed, and can be read.
+func (m *Manager) LastingCopy(p *Prepared) (*Workspace, error) {
+	return m.copy(p, &Workspace{lasting: true})
+}
+
+func (m *Manager) copy(p *Prepared, w *Workspace) (*Workspace, error) {
+	work, workErr := m.throwAway(w, filepath.Join(p.workspace.root, "work"), sandbox.Work)
+	home, homeErr := m.throwAway(w, filepath.Join(p.workspace.root, "home"), sandbox.Home)
 	cache, cacheErr := m.throwAwayCache(w)
 	if err := errors.Join(workErr, homeErr, cacheErr); err != nil {
 		w.Close()
@@ -25,18 +32,6 @@ func (m *Manager) Copy(p *Prepared) (*Workspace, error) {
 	}
 	w.Place = m.Box.Show(m.place(work, home, cache), "", m.objects())
 	return w, nil
-}
-
-// LastingCopy is Copy for a role: what it writes among the files lasts until the workspace is closed, and can be read.
-func (m *Manager) LastingCopy(p *Prepared) (*Workspace, error) {
-	w, err := m.Copy(p)
-	if err != nil || !m.Box.Overlays() {
-		return w, err
-	}
-	changes, err := os.MkdirTemp(m.Dir, "changes")
-	w.Place.Mounts[0].Changes = changes
-	w.close = append(w.close, func() { _ = RemoveAll(changes) })
-	return w, err
 }
 
 // Read returns a regular file of at most limit bytes. No path or link can lead out of the workspace.
@@ -72,8 +67,8 @@ func readIn(dir, name string, limit int64) ([]byte, error) {
 
 // throwAwayCache lets w use the caches that setup fills, without being able to change what others find there.
 func (m *Manager) throwAwayCache(w *Workspace) (sandbox.Mount, error) {
-	if err := os.MkdirAll(m.Cache, 0o700); err != nil || !m.Box.Isolated() { // With no sandbox a copy would protect nothing.
-		return sandbox.Mount{Host: m.Cache, Guest: guestCache, Access: sandbox.Writable}, err
+	if cache, err := m.cache(); err != nil || !m.Box.Isolated() { // With no sandbox a copy would protect nothing.
+		return cache, err
 	}
 	return m.throwAway(w, m.Cache, guestCache)
 }
@@ -82,7 +77,7 @@ func (m *Manager) throwAwayCache(w *Workspace) (sandbox.Mount, error) {
 // the sandbox has them, and else a replica that w borrows until it is closed.
 func (m *Manager) throwAway(w *Workspace, source, guest string) (sandbox.Mount, error) {
 	if m.Box.Overlays() {
-		return sandbox.Mount{Host: source, Guest: guest, Access: sandbox.Overlay}, nil
+		return m.overlay(w, source, guest)
 	}
 	r, err := m.borrow(guest, source)
 	if err != nil {
@@ -96,6 +91,17 @@ func (m *Manager) throwAway(w *Workspace, source, guest string) (sandbox.Mount, 
 	return sandbox.Mount{Host: r.dir, Guest: guest, Access: sandbox.Writable}, r.match(source)
 }
 
+// overlay keeps a lasting workspace's writes on disk, and any other's in memory.
+func (m *Manager) overlay(w *Workspace, source, guest string) (mount sandbox.Mount, err error) {
+	mount = sandbox.Mount{Host: source, Guest: guest, Access: sandbox.Overlay}
+	if w.lasting {
+		if mount.Changes, err = os.MkdirTemp(m.Dir, "changes"); err == nil {
+			w.close = append(w.close, func() { _ = RemoveAll(mount.Changes) })
+		}
+	}
+	return mount, err
+}
+
 // borrow takes an idle replica, if possible one that last matched source.
 func (m *Manager) borrow(guest, source string) (*replica, error) {
 	m.mu.Lock()
@@ -106,7 +112,7 @@ func (m *Manager) borrow(guest, source string) (*replica, error) {
 	idle := m.idle[guest]
 	if len(idle) == 0 {
 		dir, err := os.MkdirTemp(m.Dir, "copy")
-		return &replica{dir: filepath.Join(dir, filepath.Base(guest))}, err
+		return &replica{dir: filepath.Join(dir, filepath.Base(source))}, err
 	}
 	i := max(0, slices.IndexFunc(idle, func(r *replica) bool { return r.source == source }))
 	r := idle[i]

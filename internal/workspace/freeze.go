@@ -1,12 +1,14 @@
 package workspace
 
 import (
-	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/pawl/pawl/internal/environ"
@@ -18,16 +20,24 @@ import (
 
 // freezeScript prints the id of the workspace's tree, then a pack of its new objects.
 //
+// Its input lists the files that were not touched. Git does not read those, since a file's bytes do not always
+// convert back to what is stored: line endings may have been committed against the repository's attributes.
+// The index has no times, so git reads every other file.
+//
 // Project generators often leave a .git in a subfolder, and git would record that folder as a submodule and lose
 // its files. A made-up index entry inside the folder makes git treat it as any other; "add" then drops the entry.
+// Before that, entries that are gone or have changed kind are dropped, since one may have become such a folder.
 const freezeScript = `
+git read-tree HEAD
+git update-index -z --assume-unchanged --stdin
+git diff-files -z --name-only --diff-filter=DT --ignore-submodules=dirty | git update-index -z --force-remove --stdin
 nothing=$(git hash-object -w --stdin </dev/null)
 while nested=$(git ls-files --others --exclude-standard | sed -n "s|^\(.*/\)\(\"\{0,1\}\)\$|100644 $nothing	\1.pawl-nested\2|p") && [ -n "$nested" ]; do
 	printf '%s\n' "$nested" | git update-index --add --replace --index-info
 	[ "$nested" != "$before" ] || break
 	before=$nested
 done
-git add --all
+git -c core.safecrlf=false -c core.fsmonitor=false add --all
 tree=$(git write-tree)
 echo "$tree"
 printf '%s\n^HEAD^{tree}\n' "$tree" | git pack-objects --quiet --revs --local --window=0 --stdout
@@ -49,7 +59,7 @@ func (m *Manager) Freeze(ctx context.Context, w *Workspace, commit string) (tree
 	}
 	defer os.RemoveAll(dir)
 	gitDir := sandbox.Mount{Host: filepath.Join(dir, "git"), Guest: "/pawl/git", Access: sandbox.Writable}
-	if err := m.gitDir(gitDir.Host, commit, filepath.Join(w.root, "index")); err != nil {
+	if err := m.gitDir(gitDir.Host, commit); err != nil {
 		return "", nil, err
 	}
 	pack, err := os.Create(filepath.Join(dir, "pack"))
@@ -57,48 +67,50 @@ func (m *Manager) Freeze(ctx context.Context, w *Workspace, commit string) (tree
 		return "", nil, err
 	}
 	defer pack.Close()
-	work := sandbox.Mount{Host: filepath.Join(w.root, "work"), Guest: guestWork}
+	work := sandbox.Mount{Host: filepath.Join(w.root, "work"), Guest: sandbox.Work}
+	untouched, err := w.checkedOut.untouched(work.Host)
+	if err != nil {
+		return "", nil, err
+	}
 	complaints := plain.NewBuffer(4 << 10)
 	code, err := m.Box.Run(ctx, sandbox.Command{
 		Place: sandbox.Place{
 			Dir: m.Box.Path(work), Mounts: []sandbox.Mount{work, gitDir, m.objects()},
 			Env: git.Isolated().With(environ.Vars{"GIT_DIR": m.Box.Path(gitDir), "GIT_WORK_TREE": m.Box.Path(work)}),
 		},
-		Args: []string{"sh", "-ec", freezeScript}, Stdout: pack, Stderr: complaints,
+		Args: []string{"sh", "-ec", freezeScript}, Stdin: untouched, Stdout: pack, Stderr: complaints,
 	})
-	if err != nil {
+	switch said := strings.TrimSpace(complaints.String()); {
+	case err != nil:
 		return "", nil, err
-	}
-	if code != 0 {
-		return "", nil, &UnfreezableError{strings.TrimSpace(complaints.String())}
+	case code == notFound:
+		return "", nil, fmt.Errorf("git does not run in the sandbox (%s); install it with the system's package manager", said)
+	case code != 0 || strings.Contains(said, "Permission denied"): // Of a folder that it cannot read, git only warns.
+		return "", nil, &UnfreezableError{said}
 	}
 	if tree, err = m.receive(ctx, pack); err != nil {
-		return "", nil, fmt.Errorf("storing the Developer's work: %w", err)
+		return "", nil, err
 	}
 	return m.holdBack(ctx, commit, tree)
 }
 
-func (m *Manager) receive(ctx context.Context, pack io.ReadSeeker) (string, error) {
-	if _, err := pack.Seek(0, io.SeekStart); err != nil {
-		return "", err
-	}
-	in := bufio.NewReader(pack)
-	tree, err := in.ReadString('\n')
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimSpace(tree), m.Repo.Receive(ctx, in)
-}
+// notFound is a shell's exit code for a program that does not exist.
+const notFound = 127
 
-// Resume puts a checkpoint's changes into a workspace that nothing has run in yet.
-// Where they clash with newer commits, it leaves conflict markers and reports so.
-func (m *Manager) Resume(ctx context.Context, w *Workspace, checkpoint string) (clashed bool, err error) {
-	output := plain.NewBuffer(4 << 10)
-	place := w.Place
-	place.Env = place.Env.With(git.Isolated())
-	code, err := m.Box.Run(ctx, sandbox.Command{Place: place, Args: []string{"git", "cherry-pick", "--no-commit", checkpoint}, Stdout: output, Stderr: output})
-	if err == nil && code > 1 {
-		err = fmt.Errorf("restoring the Developer's checkpoint: %s", output)
+var treeLine = regexp.MustCompile(`^[0-9a-f]{40}\n$`)
+
+// receive stores what freezeScript printed. None of it is trusted: git may have obeyed a submodule's own settings.
+func (m *Manager) receive(ctx context.Context, output io.ReaderAt) (string, error) {
+	line := make([]byte, 41)
+	if _, err := output.ReadAt(line, 0); err != nil || !treeLine.Match(line) {
+		return "", &UnfreezableError{"it named no tree"}
 	}
-	return code == 1, err
+	err := m.Repo.Receive(ctx, io.NewSectionReader(output, int64(len(line)), math.MaxInt64))
+	if refused := (*git.Error)(nil); errors.As(err, &refused) && strings.Contains(refused.Stderr, "fsck error") {
+		return "", &UnfreezableError{refused.Stderr}
+	}
+	if err != nil {
+		return "", fmt.Errorf("storing the Developer's work: %w", err)
+	}
+	return string(line[:40]), nil
 }

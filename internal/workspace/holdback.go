@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 const (
 	maxFileBytes = 50 << 20 // GitHub warns above this, and refuses a whole push at twice as much
 	scanBatch    = 32 << 20 // how many bytes are read at once in the search for secrets
+	linkMode     = "120000"
 )
 
 // holdBack takes out of tree the changes that an agent must not publish.
@@ -22,14 +24,18 @@ func (m *Manager) holdBack(ctx context.Context, commit, tree string) (string, []
 	}
 	reasons := map[string]string{}
 	var files []git.Change
+	var deleted []string
 	for _, c := range changes {
-		if top, _, _ := strings.Cut(c.Path, "/"); strings.EqualFold(top, ".github") {
+		switch top, _, _ := strings.Cut(c.Path, "/"); {
+		case strings.EqualFold(top, ".github"):
 			reasons[c.Path] = "only people may change .github"
-		} else if c.After.IsFile() {
+		case c.After.IsFile() || c.After.Mode == linkMode:
 			files = append(files, c)
+		case c.Before.IsFile():
+			deleted = append(deleted, c.Before.ID)
 		}
 	}
-	if err := m.screen(ctx, files, reasons); err != nil || len(reasons) == 0 {
+	if err := m.screen(ctx, files, deleted, reasons); err != nil || len(reasons) == 0 {
 		return tree, nil, err
 	}
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return reasons[c.Path] == "" })
@@ -42,7 +48,7 @@ func (m *Manager) holdBack(ctx context.Context, commit, tree string) (string, []
 }
 
 // screen adds to reasons the files that are too large or that bring in a secret.
-func (m *Manager) screen(ctx context.Context, files []git.Change, reasons map[string]string) error {
+func (m *Manager) screen(ctx context.Context, files []git.Change, deleted []string, reasons map[string]string) error {
 	ids := make([]string, len(files))
 	for i, c := range files {
 		ids[i] = c.After.ID
@@ -51,24 +57,46 @@ func (m *Manager) screen(ctx context.Context, files []git.Change, reasons map[st
 	if err != nil {
 		return err
 	}
+	gone, err := m.readSome(ctx, deleted)
+	if err != nil {
+		return err
+	}
 	var batch []git.Change
-	var bytes int64
+	var total int64
 	for i, c := range files {
 		if sizes[i] > maxFileBytes {
 			reasons[c.Path] = "it is larger than 50 MB"
 			continue
 		}
-		if batch, bytes = append(batch, c), bytes+sizes[i]; bytes > scanBatch {
-			if err := m.scan(ctx, batch, reasons); err != nil {
+		if batch, total = append(batch, c), total+sizes[i]; total > scanBatch {
+			if err := m.scan(ctx, batch, gone, reasons); err != nil {
 				return err
 			}
-			batch, bytes = nil, 0
+			batch, total = nil, 0
 		}
 	}
-	return m.scan(ctx, batch, reasons)
+	return m.scan(ctx, batch, gone, reasons)
 }
 
-func (m *Manager) scan(ctx context.Context, files []git.Change, reasons map[string]string) error {
+// readSome returns the text of as many of the objects as fit in one batch.
+func (m *Manager) readSome(ctx context.Context, ids []string) (string, error) {
+	sizes, err := m.Repo.Sizes(ctx, ids)
+	var fit []string
+	var total int64
+	for i, size := range sizes {
+		if total+size <= scanBatch {
+			fit, total = append(fit, ids[i]), total+size
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	texts, err := m.Repo.Read(ctx, fit...)
+	return string(bytes.Join(texts, []byte("\n"))), err
+}
+
+// scan looks for new secrets. One in gone, the text of deleted files, is not new: to hold back a moved file would lose it.
+func (m *Manager) scan(ctx context.Context, files []git.Change, gone string, reasons map[string]string) error {
 	var names []string
 	for _, c := range files {
 		names = append(names, c.Before.ID, c.After.ID)
@@ -78,7 +106,11 @@ func (m *Manager) scan(ctx context.Context, files []git.Change, reasons map[stri
 		return err
 	}
 	for i, c := range files {
-		found, err := m.Secrets.Added(string(contents[2*i]), string(contents[2*i+1]))
+		before, after := string(contents[2*i]), string(contents[2*i+1])
+		found, err := m.Secrets.Added(before, after)
+		if found != "" && gone != "" {
+			found, err = m.Secrets.Added(before+"\n"+gone, after)
+		}
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -24,6 +23,7 @@ type Prepared struct {
 
 // Prepare checks a commit out and runs setup in it, with the gateway. It does so once for each commit and script,
 // as long as that is among the last few asked for. A script that fails is not an error: see Prepared.Setup.
+// It is not safe for concurrent use.
 func (m *Manager) Prepare(ctx context.Context, commit, script string) (*Prepared, error) {
 	if i := slices.IndexFunc(m.prepared, func(p *Prepared) bool { return p.commit == commit && p.script == script }); i >= 0 {
 		p := m.prepared[i]
@@ -53,10 +53,11 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(m.Cache, 0o700); err != nil {
+	cache, err := m.cache()
+	if err != nil {
 		return err
 	}
-	if err := m.fill(ctx, p.workspace, snapshot, sandbox.Mount{Host: m.Cache, Guest: guestCache, Access: sandbox.Writable}); err != nil || p.script == "" {
+	if err := m.fill(ctx, p.workspace, snapshot, cache); err != nil || p.script == "" {
 		return err
 	}
 	pass := m.Gateway.ForSetup()

@@ -69,18 +69,19 @@ func Interpreter(script string) []string {
 	first, _, _ := strings.Cut(script, "\n")
 	line, ok := strings.CutPrefix(first, "#!")
 	words := strings.Fields(line)
-	switch {
-	case !ok || len(words) == 0:
+	if len(words) > 1 && filepath.Base(words[0]) == "env" && words[1] == "-S" {
+		words = words[2:]
+	}
+	if !ok || len(words) == 0 {
 		return []string{"sh", "-e"}
-	case filepath.Base(words[0]) == "env" && len(words) > 1 && words[1] == "-S":
-		return words[2:]
 	}
 	return words
 }
 
 // Script tidies a script as a model or an editor may have written it. A blank one becomes "".
 func Script(text string) string {
-	if text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); text == "" {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	if text = strings.TrimSpace(text); text == "" {
 		return ""
 	}
 	return text + "\n"

@@ -4,6 +4,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -33,9 +34,11 @@ type Manager struct {
 
 // A Workspace is a folder to work in, with a home and caches to go with it.
 type Workspace struct {
-	Place sandbox.Place
-	root  string // holds work and home, for a workspace that has its own
-	close []func()
+	Place      sandbox.Place
+	root       string // holds work and home, for a workspace that has its own
+	checkedOut stamps // its files before anything ran, if it can be frozen
+	lasting    bool   // writes to its overlays outlast the command that makes them
+	close      []func()
 }
 
 // Close discards the workspace.
@@ -46,19 +49,26 @@ func (w *Workspace) Close() {
 	w.close = nil
 }
 
-// The mounts of a workspace. Their paths are the same for every commit and copy, since builds record them.
+// The mounts of a workspace, with sandbox.Work and sandbox.Home. Their paths are the same for every commit and copy, since builds record them.
 const (
-	guestWork    = sandbox.Work
-	guestHome    = sandbox.Home
 	guestCache   = "/pawl/cache"
 	guestObjects = "/pawl/objects"
 )
 
 // caches are the tools' own stores of packages and build results. All are addressed by content or version,
 // so one commit's entries do not stand in for another's.
+//
+// Other stores stay in the home, and so belong to one commit. Maven's and Gradle's take in the project's own builds
+// and start-up scripts. Cargo's lies beside its settings and installed programs, and is locked from there.
 var caches = map[string]string{
 	"GOCACHE": "go-build", "GOMODCACHE": "go-mod", "npm_config_cache": "npm", "YARN_CACHE_FOLDER": "yarn",
 	"PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv",
+}
+
+// cache returns the repository's own caches, which only setup may write to.
+func (m *Manager) cache() (sandbox.Mount, error) {
+	err := errors.Join(os.MkdirAll(m.Cache, 0o700), os.Chmod(m.Cache, 0o700)) // A setup script may have changed the mode.
+	return sandbox.Mount{Host: m.Cache, Guest: guestCache, Access: sandbox.Writable}, err
 }
 
 func (m *Manager) objects() sandbox.Mount {
@@ -79,12 +89,12 @@ func (m *Manager) Empty() (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{root: root, close: []func(){func() { _ = RemoveAll(root) }}}
+	w := &Workspace{root: root, lasting: true, close: []func(){func() { _ = RemoveAll(root) }}}
 	own := func(name, guest string) sandbox.Mount {
 		err = errors.Join(err, os.Mkdir(filepath.Join(root, name), 0o755))
 		return sandbox.Mount{Host: filepath.Join(root, name), Guest: guest, Access: sandbox.Writable}
 	}
-	w.Place = m.place(own("work", guestWork), own("home", guestHome), own("cache", guestCache))
+	w.Place = m.place(own("work", sandbox.Work), own("home", sandbox.Home), own("cache", guestCache))
 	return w, err
 }
 
@@ -98,25 +108,28 @@ func (m *Manager) Checkout(ctx context.Context, commit string) (*Workspace, erro
 	if err == nil {
 		err = m.fill(ctx, w, commit, cache)
 	}
-	if err != nil {
+	if err == nil {
+		w.checkedOut, err = stampTree(filepath.Join(w.root, "work"), func(path string) bool { return path != ".git" })
+	}
+	if err := errors.Join(err, awaitTick(w.root)); err != nil {
 		w.Close()
-		return nil, err
+		return nil, fmt.Errorf("checking out %s: %w", commit, err)
 	}
 	return w, nil
 }
 
 // fill checks a commit out into a workspace that nothing has run in yet.
 func (m *Manager) fill(ctx context.Context, w *Workspace, commit string, cache sandbox.Mount) error {
-	work, index := filepath.Join(w.root, "work"), filepath.Join(w.root, "index")
+	work := filepath.Join(w.root, "work")
 	w.Place = m.Box.Show(m.place(w.Place.Mounts[0], w.Place.Mounts[1], cache), "", m.objects())
-	if err := m.Repo.Export(ctx, commit, work, index); err != nil {
+	if err := m.gitDir(filepath.Join(work, ".git"), commit); err != nil {
 		return err
 	}
-	return m.gitDir(filepath.Join(work, ".git"), commit, index)
+	return m.Repo.Export(ctx, commit, work, filepath.Join(work, ".git", "index"))
 }
 
-// gitDir writes a repository that borrows the mirror's objects, with HEAD at commit and a copy of index.
-func (m *Manager) gitDir(dir, commit, index string) error {
+// gitDir writes a repository that borrows the mirror's objects, with HEAD at commit.
+func (m *Manager) gitDir(dir, commit string) error {
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/work\n",
 		"refs/heads/work":         commit + "\n",
@@ -134,10 +147,5 @@ func (m *Manager) gitDir(dir, commit, index string) error {
 			return err
 		}
 	}
-	// The copy keeps the index's time, which git needs in order to notice edits made in the same second.
-	info, err := os.Stat(index)
-	if err != nil {
-		return err
-	}
-	return copyFile(index, filepath.Join(dir, "index"), info)
+	return nil
 }

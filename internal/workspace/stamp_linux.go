@@ -1,0 +1,5 @@
+package workspace
+
+import "syscall"
+
+func ctime(s *syscall.Stat_t) int64 { return s.Ctim.Nano() }
