@@ -21,6 +21,7 @@ type Kind int
 const (
 	Overloaded Kind = iota // the service is busy, or cannot be reached
 	Rejected               // it will not take this request, though it may take another
+	NoModel                // it has no such model or route, or none for this key
 	Denied                 // it will take none: the key is wrong, or the endpoint is not trusted
 	OutOfQuota
 	OverBudget // the gateway itself refused
@@ -81,7 +82,11 @@ func (p Provider) classify(status int, header http.Header, e problem, model stri
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500:
 		return &Fault{Kind: Overloaded, Reason: "the model's service is busy or down: " + said}
 	}
-	return &Fault{Kind: Rejected, Reason: fmt.Sprintf("the request for model %q was refused: %s; check model in the configuration, that %s may use it, and %s",
+	kind := Rejected
+	if status == http.StatusForbidden || status == http.StatusNotFound {
+		kind = NoModel
+	}
+	return &Fault{Kind: kind, Reason: fmt.Sprintf("the request for model %q was refused: %s; check model in the configuration, that %s may use it, and %s",
 		plain.Head(model, 100), said, p.keyVariable, p.urlVariable)}
 }
 

@@ -5,7 +5,9 @@
 package gateway
 
 import (
-	"net/http"
+	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/environ"
@@ -13,27 +15,40 @@ import (
 
 // A Gateway holds what the operator and the repository allow.
 type Gateway struct {
-	providers []Provider
-	prices    prices
-	network   *network
+	providers   []Provider
+	prices      prices
+	allowed     hostList
+	mirrors     mirrors
+	authorities []byte
+	network     *network
 }
 
 // New returns the gateway for a repository. env is the operator's environment.
-func New(env environ.Vars, c config.Config) (g *Gateway, err error) {
-	g = &Gateway{prices: readPrices(c)}
-	if g.providers, err = readProviders(env); err != nil {
+func New(env environ.Vars, c config.Config) (*Gateway, error) {
+	s := readSettings(env)
+	providers, providersErr := readProviders(env)
+	mirrors, mirrorsErr := readMirrors(s)
+	authorities, authoritiesErr := readAuthorities(s)
+	upstream, upstreamErr := readUpstream(env)
+	named, namedErr := parseHosts("PAWL_HOSTS", strings.Fields(strings.ReplaceAll(env["PAWL_HOSTS"], ",", " ")))
+	configured, configuredErr := parseHosts("hosts", c.Hosts)
+	if err := cmp.Or(providersErr, mirrorsErr, authoritiesErr, upstreamErr, namedErr, configuredErr); err != nil {
 		return nil, err
 	}
-	g.network = &network{open: &http.Transport{}}
-	return g, nil
+	if c.FromOperator {
+		named = append(named, configured...)
+	}
+	for _, m := range mirrors.list {
+		// Lock files name a mirror by its own address. On loopback that would be the sandbox's.
+		if t := targetOf(m.base); !t.loopback() && !registries.has(t) {
+			named = append(named, t.address())
+		}
+	}
+	return &Gateway{
+		providers: providers, prices: readPrices(c), allowed: slices.Concat(registries, named, configured),
+		mirrors: mirrors, authorities: authorities, network: newNetwork(named, upstream, trusting(authorities)),
+	}, nil
 }
-
-type network struct{ open *http.Transport }
 
 // Providers returns the model endpoints that the operator has, Anthropic's first.
 func (g *Gateway) Providers() []Provider { return g.providers }
-
-// Env returns the variables that send a program's downloads to the pass, which it finds at url.
-func (p *Pass) Env(url string) environ.Vars {
-	return environ.Vars{"http_proxy": url, "https_proxy": url, "no_proxy": "localhost,127.0.0.1,::1"}
-}

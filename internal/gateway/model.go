@@ -43,27 +43,26 @@ func (p *Pass) serveModel(w http.ResponseWriter, r *http.Request, provider Provi
 		return
 	}
 	defer p.slots.Release(1)
-	q, err := readQuery(http.MaxBytesReader(w, r.Body, maxRequest))
+	q, err := readQuery(http.MaxBytesReader(w, r.Body, maxRequest), p.grant.NoTools)
 	if err != nil {
 		refuseModel(w, http.StatusBadRequest, err.Error())
 		return
 	}
 	m := &meter{query: q}
-	if route != countRoute {
-		settle, ok := p.budget.admit(r.Context(), p.gateway.prices.cost(q.ceiling(), q.model))
-		if !ok {
-			if r.Context().Err() == nil {
-				p.report(Fault{Kind: OverBudget, Reason: "the budget is used up"})
-			}
-			refuseModel(w, http.StatusPaymentRequired, "the budget is used up")
-			return
-		}
-		defer func() { settle(p.gateway.prices.cost(m.usage(), m.model, q.model)) }()
+	if route == countRoute {
+		p.forward(w, provider.request(r, route, q.body), provider, m)
+		return
 	}
-	fault := p.forward(w, provider.request(r, route, q.body), provider, m)
-	if route != countRoute && m.started && fault == nil {
-		p.answered()
-	} else if route != countRoute && fault != nil {
+	settle, ok := p.budget.admit(r.Context(), p.gateway.prices.cost(q.ceiling(), q.model))
+	if !ok {
+		if r.Context().Err() == nil {
+			p.report(Fault{Kind: OverBudget, Reason: "the budget is used up"})
+		}
+		refuseModel(w, http.StatusPaymentRequired, "the budget is used up")
+		return
+	}
+	defer func() { settle(p.gateway.prices.cost(m.usage(), m.model, q.model)) }()
+	if fault := p.forward(w, provider.request(r, route, q.body), provider, m); fault != nil {
 		p.report(*fault)
 	}
 }
@@ -104,8 +103,11 @@ func (p *Pass) forward(w http.ResponseWriter, r *http.Request, provider Provider
 		return provider.classify(reply.StatusCode, reply.Header, readProblem(text), m.query.model)
 	}
 	w.WriteHeader(reply.StatusCode)
+	if !strings.HasSuffix(r.URL.Path, countRoute) {
+		p.answered()
+	}
 	m.started, m.streamed = true, strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream")
-	out := &redactor{to: io.MultiWriter(m, flusher{w}), secrets: secrets}
+	out := newRewriter(io.MultiWriter(m, flusher{w}), secrets, nil)
 	_, err = io.Copy(out, p.watch(reply.Body))
 	out.flush()
 	m.end()

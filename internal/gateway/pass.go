@@ -17,6 +17,7 @@ import (
 // A Grant is the use of models that a pass allows. Its functions are called from any goroutine.
 type Grant struct {
 	Providers []Provider
+	NoTools   bool // take the tools out of each request
 	Left      goal.Spend
 	Spent     func(goal.Spend) // after each request
 	Failed    func(Fault)
@@ -67,13 +68,24 @@ func (p *Pass) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Pass) route(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodConnect || r.URL.IsAbs() {
+		p.serveProxy(w, r)
+		return
+	}
 	for _, provider := range p.grant.Providers {
 		if route, ok := strings.CutPrefix(r.URL.Path, provider.prefix()); ok {
 			p.serveModel(w, r, provider, route)
 			return
 		}
 	}
-	http.Error(w, "Pawl's gateway allows no host", http.StatusForbidden)
+	for _, m := range p.gateway.mirrors.list {
+		// A mirror at the root is not to get the requests of a program that has no model.
+		if path, ok := strings.CutPrefix(r.URL.EscapedPath(), m.prefix+"/"); ok && (m.prefix != "" || !strings.HasPrefix(path, "_")) {
+			p.serveMirror(w, r, m, "/"+path)
+			return
+		}
+	}
+	http.Error(w, "Pawl's gateway has nothing at this address", http.StatusNotFound)
 }
 
 func (p *Pass) enter() bool {

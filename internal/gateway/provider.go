@@ -77,15 +77,6 @@ func readProviders(env environ.Vars) ([]Provider, error) {
 	return providers, nil
 }
 
-// parseURL reads an address of the operator's. Its error does not quote it, since it may hold a password.
-func parseURL(setting, text string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimRight(text, "/"))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return nil, fmt.Errorf("%s is not a web address; write it as https://HOST/PATH, or unset it", setting)
-	}
-	return u, nil
-}
-
 // API returns the formats that the provider speaks.
 func (p Provider) API() API { return p.api }
 
@@ -101,8 +92,7 @@ func (p Provider) prefix() string { return "/_" + string(p.api) }
 func (p Provider) authorize(r *http.Request) {
 	switch {
 	case p.key == "" && p.endpoint.User != nil:
-		password, _ := p.endpoint.User.Password()
-		r.SetBasicAuth(p.endpoint.User.Username(), password)
+		r.Header.Set("Authorization", basicAuth(p.endpoint.User))
 	case p.key == "":
 	case p.keyVariable == secret.AnthropicKey:
 		r.Header.Set("X-Api-Key", p.key)

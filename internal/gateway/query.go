@@ -34,7 +34,7 @@ func field[T string | int64 | []fields](f fields, name string) (value T) {
 	return value
 }
 
-func readQuery(from io.Reader) (query, error) {
+func readQuery(from io.Reader, noTools bool) (query, error) {
 	body, err := io.ReadAll(from)
 	if err != nil {
 		return query{}, fmt.Errorf("the request is incomplete, or larger than %d MB", maxRequest>>20)
@@ -43,19 +43,50 @@ func readQuery(from io.Reader) (query, error) {
 	if json.Unmarshal(body, &f) != nil {
 		return query{}, errors.New("the request is not a JSON object; send it uncompressed")
 	}
-	for _, name := range unmetered {
-		if !slices.Contains([]string{"", "null", "false", "[]"}, string(f[name])) {
-			return query{}, fmt.Errorf("%s is not allowed; leave it out", name)
-		}
+	if err := f.check(); err != nil {
+		return query{}, err
 	}
-	for _, tool := range field[[]fields](f, "tools") {
-		kind := field[string](tool, "type")
-		if i := slices.IndexFunc(hostedTools, func(prefix string) bool { return strings.HasPrefix(kind, prefix) }); i >= 0 {
-			return query{}, fmt.Errorf("the provider's own %s tool is not allowed; leave it out", hostedTools[i])
+	if noTools {
+		if body, err = f.withoutTools(); err != nil {
+			return query{}, err
 		}
 	}
 	limit := max(field[int64](f, "max_tokens"), field[int64](f, "max_output_tokens"), field[int64](f, "max_completion_tokens"), 0)
 	return query{body: body, model: field[string](f, "model"), maxOutput: min(cmp.Or(limit, largestOutput), 1<<30) * min(max(field[int64](f, "n"), 1), 128)}, nil
+}
+
+func (f fields) check() error {
+	for _, name := range unmetered {
+		if !slices.Contains([]string{"", "null", "false", "[]"}, string(f[name])) {
+			return fmt.Errorf("%s is not allowed; leave it out", name)
+		}
+	}
+	// Responses also takes lists of tools among the input.
+	for _, holder := range append(field[[]fields](f, "input"), f) {
+		for _, tool := range field[[]fields](holder, "tools") {
+			kind := field[string](tool, "type")
+			if i := slices.IndexFunc(hostedTools, func(prefix string) bool { return strings.HasPrefix(kind, prefix) }); i >= 0 {
+				return fmt.Errorf("the provider's own %s tool is not allowed; leave it out", hostedTools[i])
+			}
+		}
+	}
+	return nil
+}
+
+// withoutTools empties each of a request's lists of tools.
+func (f fields) withoutTools() (body []byte, err error) {
+	items := field[[]fields](f, "input")
+	for _, holder := range append(items, f) {
+		if holder["tools"] != nil {
+			holder["tools"] = json.RawMessage("[]")
+		}
+	}
+	if items != nil {
+		if f["input"], err = json.Marshal(items); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(f)
 }
 
 // ceiling is the most that the request can use: no token is shorter than a byte, and none dearer than one cached for an hour.

@@ -3,6 +3,7 @@ package harness
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,4 +86,17 @@ func (c cli) choose(all []gateway.Provider, model string) (gateway.Provider, str
 		return usable[0], model, nil
 	}
 	return usable[len(usable)-1], model, nil
+}
+
+// compatible is the provider of a model that is not OpenAI's own but is served in its manner. All such servers speak Chat Completions.
+const compatible = "compatible"
+
+var openAIModel = regexp.MustCompile(`^(gpt-\d|o\d|$)`)
+
+// provider names the job's provider for a CLI that knows several.
+func (j job) provider() string {
+	if j.endpoints[0].API == gateway.OpenAI && !openAIModel.MatchString(j.model) {
+		return compatible
+	}
+	return string(j.endpoints[0].API)
 }

@@ -35,10 +35,11 @@ func failureOf(f gateway.Fault) (failure *Failure, stop bool) {
 	case gateway.Overloaded:
 		// Once a CLI has a conversation to lose, its own retries are cheaper than a new call.
 		failure.Class, stop = Overloaded, f.First
-	case gateway.Rejected:
-		// A CLI may try again in other words. Late in a call the conversation is the likely cause, and a new call has another.
+	case gateway.Rejected, gateway.NoModel:
+		// Late in a call the likely cause is the conversation or a sub-agent, and a new call may work.
+		// A CLI that is rejected may ask again in other words, so it is left to.
 		if f.First {
-			failure.Class = BadRequest
+			failure.Class, stop = BadRequest, f.Kind == gateway.NoModel
 		}
 	case gateway.Denied:
 		failure.Class, stop = BadRequest, true

@@ -47,9 +47,11 @@ type cli struct {
 	launch func(job) (launch, error)
 	read   func(event []byte, o *outcome) // of each line that it prints. If nil, all that it prints is the answer
 	echoes []string                       // the starts of events that only repeat others, and so may be of any size
+
+	keepsTools bool // no setting takes them all away, so for the Planner the gateway does
 }
 
-var clis = []cli{claude, command}
+var clis = []cli{claude, codex, opencode, pi, command}
 
 // A job is a call in the terms that a CLI needs. Its paths are as the CLI sees them.
 type job struct {
@@ -62,12 +64,14 @@ type job struct {
 	mcp       map[string]config.Server
 	dir       string // the call's own folder, for settings and state
 	workspace string
+	home      string
 }
 
 // A launch is how to start a CLI for a job.
 type launch struct {
 	args  []string
 	stdin string
+	dir   string // a folder to make in the job's and to start in; "" for the workspace
 	env   environ.Vars
 	files map[string]string // to write in the job's folder
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,11 +36,14 @@ func (r *Runner) Run(ctx context.Context, c Call) (Result, error) {
 	defer stop(nil)
 	alive, disarm := watch(r.Config.Limits, stop)
 	defer disarm()
-	pass := r.Gateway.ForCall(gateway.Grant{Providers: a.providers, Left: c.Left, Spent: c.Spent, Traffic: alive, Failed: func(f gateway.Fault) {
-		if failure, now := failureOf(f); now {
-			stop(failure)
-		}
-	}})
+	pass := r.Gateway.ForCall(gateway.Grant{
+		Providers: a.providers, NoTools: a.keepsTools && c.Role == goal.Planner, Left: c.Left, Spent: c.Spent, Traffic: alive,
+		Failed: func(f gateway.Fault) {
+			if failure, now := failureOf(f); now {
+				stop(failure)
+			}
+		},
+	})
 	defer pass.Close()
 	cmd, err := r.prepare(a, c, pass, dir)
 	if err != nil {
@@ -90,15 +94,14 @@ func watch(limits config.Limits, stop context.CancelCauseFunc) (alive pulse, dis
 // prepare writes the CLI's settings into dir, and returns the command that starts it.
 func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandbox.Command, error) {
 	own := sandbox.Mount{Host: dir, Guest: "/pawl/call", Access: sandbox.Writable}
-	door, err := r.Box.Door(pass)
+	cmd, err := pass.Open(r.Box, r.Box.Show(c.Place, "", own), r.Dir)
 	if err != nil {
 		return sandbox.Command{}, err
 	}
-	cmd := sandbox.Command{Place: r.Box.Show(c.Place, "", own), Door: door}
-	cmd.Env = cmd.Env.With(pass.Env(door.URL), environ.Vars{"PAWL_ROLE": string(c.Role), "PAWL_LOOP": strconv.Itoa(c.Loop), "PAWL_ATTEMPT": strconv.Itoa(c.Attempt)})
+	cmd.Env = cmd.Env.With(environ.Vars{"PAWL_ROLE": string(c.Role), "PAWL_LOOP": strconv.Itoa(c.Loop), "PAWL_ATTEMPT": strconv.Itoa(c.Attempt)})
 	j := job{
 		program: r.reveal(&cmd.Place, a.program, r.Config.FromOperator || a.name != command.name), prompt: c.Prompt, schema: c.Schema, model: a.model,
-		endpoints: pass.Endpoints(door.URL), tools: c.Role != goal.Planner, mcp: map[string]config.Server{}, dir: r.Box.Path(own), workspace: cmd.Dir,
+		endpoints: pass.Endpoints(cmd.Door.URL), tools: c.Role != goal.Planner, mcp: map[string]config.Server{}, dir: r.Box.Path(own), workspace: cmd.Dir, home: cmd.Env["HOME"],
 	}
 	serve := func(servers map[string]config.Server, trusted bool) {
 		for name, s := range servers {
@@ -115,6 +118,9 @@ func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandb
 		path := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 	}
-	cmd.Args, cmd.Env, cmd.Stdin = append(j.program, l.args...), cmd.Env.With(l.env), strings.NewReader(l.stdin)
+	if l.dir != "" {
+		cmd.Dir, err = filepath.Join(j.dir, l.dir), errors.Join(err, os.Mkdir(filepath.Join(dir, l.dir), 0o700))
+	}
+	cmd.Args, cmd.Env, cmd.Stdin = slices.Concat(j.program, l.args), cmd.Env.With(l.env), strings.NewReader(l.stdin)
 	return cmd, err
 }
