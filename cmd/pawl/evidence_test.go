@@ -36,7 +36,7 @@ func (w *world) evidence(args []string) {
 		var claims []string
 		for _, r := range slices.Concat(e.Verified, e.Gaps) {
 			claims = append(claims, fmt.Sprint(r.ClaimID, " ", r.Status))
-			if r.Status == goal.Verified && len(r.Executions) == 0 {
+			if r.Status == goal.Verified && r.Vouched == "" && len(r.Executions) == 0 {
 				w.Fatalf("loop %d verifies %s with no execution record", loop.Loop, r.ClaimID)
 			}
 			for _, execution := range r.Executions {

@@ -53,12 +53,16 @@ func (w *world) startGitHub(options []string) {
 	}
 }
 
-// act does something as a person: WHO open TITLE FILE [LABEL], WHO pull BRANCH, or WHO VERB NUMBER [ARGUMENT...].
+// act does something as a person: WHO open TITLE FILE [LABEL], WHO pull BRANCH, WHO fork CLONE, or WHO VERB NUMBER [ARGUMENT...].
 func (w *world) act(args []string) {
 	r, who, verb := w.github.repo, args[0], args[1]
 	switch verb {
 	case "open":
 		r.OpenIssue(who, args[2], w.ReadFile(args[3]), args[4:]...)
+		return
+	case "fork":
+		w.Check(w.Exec("sh", "-ec", `git -C "$1" push -qf "$REMOTE" HEAD:refs/forks/latest`, "sh", args[2]))
+		must(r.PushToFork(who, "patch", strings.TrimSpace(w.ReadFile(r.GitDir+"/refs/forks/latest"))))
 		return
 	case "pull":
 		must(r.OpenPull(who, args[2], "From "+args[2], ""))
@@ -140,6 +144,9 @@ func (w *world) checks(args []string) {
 			lines = nil
 		}
 		lines = append(lines, fmt.Sprintf("check %s %s: %s", c.Name, c.Conclusion, c.Title), c.Summary, c.Text)
+		for _, a := range c.Annotations {
+			lines = append(lines, fmt.Sprintf("annotation %s:%d %s", a.Path, a.Line, a.Message))
+		}
 	}
 	for _, s := range w.github.repo.Statuses() {
 		lines = append(lines, fmt.Sprintf("status %s %s: %s %s", s.Context, s.State, s.Description, s.TargetURL))

@@ -16,12 +16,15 @@ var layers = []string{
 	"cmd/pawl",
 	"demo standin/hubtest",
 	"run standin/hub standin/model",
+	"patrol",
 	"engine intake publish",
 	"marker",
 	"github",
 	"step",
+	"guard",
 	"role probe ledger",
-	"harness workspace render progress",
+	"harness workspace render progress browser",
+	"sandbox/sandboxtest",
 	"gateway testtool",
 	"config sandbox secret spec git",
 	"goal plain environ prompts schemas",
@@ -51,14 +54,14 @@ func TestImportRules(t *testing.T) {
 	// only names the packages that may import from a path.
 	only := map[string]string{
 		"github.com/google/go-github": "./github", "github.com/bradleyfalzon": "./github", "github.com/gregjones": "./github",
-		"./github":   "./run ./intake ./publish ./marker",
+		"./github":   "./run ./patrol ./intake ./publish ./marker",
 		"./standin":  "./demo ./standin/hubtest",
-		"./testtool": "./standin/hubtest", "testing": "./testtool ./standin/hubtest",
+		"./testtool": "./standin/hubtest ./sandbox/sandboxtest", "testing": "./testtool ./standin/hubtest ./sandbox/sandboxtest",
 	}
 	// pure names all that the packages with no I/O may import.
 	pure := map[string]string{
 		"./goal":   "cmp fmt math slices strconv strings time",
-		"./render": "cmp fmt path slices strings text/tabwriter time encoding/xml ./goal ./plain",
+		"./render": "cmp fmt path regexp slices strconv strings text/tabwriter time encoding/xml ./goal ./plain",
 	}
 	for name, paths := range imports(t) {
 		if layerOf(name) < 0 {

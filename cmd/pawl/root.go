@@ -40,7 +40,8 @@ func (c *cli) root() *cobra.Command {
 	flags.StringVarP(&c.dir, "directory", "C", ".", "the local repository is in `DIR`")
 	flags.StringVar(&c.config, "config", "", "read settings from `FILE`, not from the repository")
 	flags.StringVar(&c.sandbox, "sandbox", "bubblewrap", "none runs agents and probes with all your rights")
-	root.AddCommand(c.runCommand(), c.statusCommand(), c.demoCommand())
+	root.AddCommand(c.runCommand(), c.statusCommand(), c.verifyCommand(), c.demoCommand())
+	root.AddCommand(c.steerCommands()...)
 	return root
 }
 

@@ -10,7 +10,6 @@ func (c *cli) runCommand() *cobra.Command {
 	var (
 		spec, repo string
 		issue      int
-		resume     bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run (--spec FILE | --repo OWNER/NAME [--issue N])",
@@ -23,10 +22,8 @@ func (c *cli) runCommand() *cobra.Command {
 				return run.Invalid("say what to work on: either --spec FILE, or --repo OWNER/NAME")
 			case byNumber && (repo == "" || issue < 1):
 				return run.Invalid("--issue takes the number of an issue, and goes with --repo")
-			case resume && spec == "":
-				return run.Invalid("--continue goes with --spec; on GitHub, comment /pawl continue on the issue")
 			case spec != "":
-				return run.Local(cmd.Context(), c.options(), c.dir, spec, resume)
+				return run.Local(cmd.Context(), c.options(), c.dir, spec)
 			}
 			return run.GitHub(cmd.Context(), c.options(), repo, issue)
 		},
@@ -34,6 +31,5 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&spec, "spec", "", "work on the goal in `FILE`, from the checked-out commit")
 	cmd.Flags().StringVar(&repo, "repo", "", "work on the issues labelled pawl in `OWNER/NAME`, with GITHUB_TOKEN")
 	cmd.Flags().IntVar(&issue, "issue", 0, "work on issue `N` only")
-	cmd.Flags().BoolVar(&resume, "continue", false, "continue a paused local goal, with its limits granted afresh")
 	return cmd
 }

@@ -24,13 +24,13 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the scenarios in testdata/script. testdata/README.md lists their commands.
-func TestScripts(t *testing.T) { runScripts(t, "script") }
+func TestScripts(t *testing.T) { runScripts(t, filepath.Join(testtool.Root(), "testdata", "script")) }
 
-func runScripts(t *testing.T, folder string) {
+func runScripts(t *testing.T, dir string) {
 	testtool.Program(t, "bwrap")
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, verb := range map[string]func(*world, []string){
-		"story": (*world).story, "repo": (*world).commitRepo, "configure": (*world).configure, "only-programs": (*world).onlyPrograms,
+		"story": (*world).story, "repo": (*world).commitRepo, "commit": (*world).commit, "configure": (*world).configure, "only-programs": (*world).onlyPrograms,
 		"exits": (*world).exits, "crashing": (*world).crashing, "calls": (*world).printCalls, "evidence": (*world).evidence,
 		"github": (*world).startGitHub, "as": (*world).act, "require": (*world).require, "report": (*world).report,
 		"lose-replies": (*world).loseReplies, "timeline": (*world).timeline, "show": (*world).show, "checks": (*world).checks,
@@ -49,7 +49,7 @@ func runScripts(t *testing.T, folder string) {
 		}
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join(testtool.Root(), "testdata", folder), Cmds: commands, RequireExplicitExec: true, UpdateScripts: os.Getenv("UPDATE") != "",
+		Dir: dir, Cmds: commands, RequireExplicitExec: true, UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error { return setUp(t, env) },
 	})
 }
@@ -117,6 +117,11 @@ func (w *world) write(name, text string, mode os.FileMode) {
 
 func (w *world) commitRepo([]string) {
 	w.Check(w.Exec("sh", "-ec", "cd repo; git init -qb main; git add -A; git commit -qm Start --allow-empty"))
+}
+
+// commit makes a commit in a clone: CLONE MESSAGE FILE LINE adds the line to the file.
+func (w *world) commit(args []string) {
+	w.Check(w.Exec("sh", append([]string{"-ec", `cd "$1"; printf '%s\n' "$4" >>"$3"; git add -A; git commit -qm "$2"`, "sh"}, args...)...))
 }
 
 func (w *world) onlyPrograms(names []string) {

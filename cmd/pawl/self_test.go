@@ -44,7 +44,7 @@ func (c *cli) rolesCommand() *cobra.Command {
 	}}
 }
 END
-sed -i 's/root.AddCommand(/&c.rolesCommand(), /' cmd/pawl/root.go && git status --short`, "roles.go", `{"summary": "Add pawl roles"}`},
+sed -i '0,/root.AddCommand(/s//&c.rolesCommand(), /' cmd/pawl/root.go && git status --short`, "roles.go", `{"summary": "Add pawl roles"}`},
 	"You are QA": {"./pawl roles", "initializer\nplanner", `{"verified_records": [
 		{"claim_id": "lists-roles", "observation": "It printed four roles.", "probe": "got=$(./pawl roles | xargs); echo \"$got\"; [ \"$got\" = 'initializer planner developer qa' ]"},
 		{"claim_id": "has-help", "observation": "The help lists run.", "probe": "./pawl --help | grep '^  run '"}]}`},

@@ -15,13 +15,14 @@ const Path = ".github/pawl.yml"
 // Config is a repository's settings, with defaults filled in.
 type Config struct {
 	Agent
-	Roles  map[goal.Role]Role `json:"roles"`
-	Setup  string             `json:"setup"`
-	Merge  string             `json:"merge"`
-	Limits Limits             `json:"limits"`
-	MCP    map[string]Server  `json:"mcp"`
-	Hosts  []string           `json:"hosts"`
-	Prices map[string]Price   `json:"prices"`
+	Roles   map[goal.Role]Role `json:"roles"`
+	Setup   string             `json:"setup"`
+	Merge   string             `json:"merge"`
+	Limits  Limits             `json:"limits"`
+	MCP     map[string]Server  `json:"mcp"`
+	Hosts   []string           `json:"hosts"`
+	Prices  map[string]Price   `json:"prices"`
+	Rubrics []goal.Rubric      `json:"rubrics"`
 
 	// FromOperator is set for a file given by --config. Only that may name a program on the host,
 	// reach a private address, or replace a price that Pawl knows.

@@ -60,6 +60,11 @@ func parse(data []byte) (c Config, line int, err error) {
 	if c.Merge != "never" {
 		return c, lineOf(root, []string{"merge"}), fmt.Errorf("this version of Pawl cannot merge (merge: %s); use merge: never, and merge the pull request yourself", c.Merge)
 	}
+	for i := range c.Rubrics {
+		if c.Rubrics[i], err = complete(c.Rubrics[i]); err != nil {
+			return c, lineOf(root, []string{"rubrics"}), err
+		}
+	}
 	return c, 0, nil
 }
 

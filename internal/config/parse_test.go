@@ -34,7 +34,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"model: x\nharnes: claude":             `line 2: unknown key "harnes"; did you mean "harness"?`,
 		"limits:\n  usd: 1\n  max_loops: 3":    `line 3: unknown key "limits.max_loops"; did you mean "loops"?`,
 		"roles:\n  QA: {model: x}":             `line 2: unknown key "roles.QA"; did you mean "qa"?`,
-		"roles:\n  qa:\n    modle:":            `line 3: unknown key "roles.qa.modle"; did you mean "model"?`,
+		"roles:\n  qa:\n    modl:":             `line 3: unknown key "roles.qa.modl"; did you mean "model"?`,
 		"harness: cluade":                      `line 1: harness is "cluade"; it must be one of claude`,
 		"limits: {loops: 0}":                   "line 1: limits.loops is 0; it must be a whole number, 1 or more",
 		"limits: {usd: $5}":                    "no currency sign",

@@ -6,9 +6,9 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/pawl/pawl/internal/git"
@@ -24,6 +24,7 @@ type Engine struct {
 	Mirror   *git.Repo
 	Limits   goal.Limits
 	Progress *progress.Reporter
+	Nudge    <-chan struct{} // if not nil, says that people may have said something
 	// Steps returns the runner of steps. It is called only when there is work, and before anything is written.
 	Steps func(context.Context) (*step.Runner, error)
 }
@@ -31,17 +32,24 @@ type Engine struct {
 // A Forge is where people meet a goal: GitHub, or a spec file.
 type Forge interface {
 	// Intake reports what people have said and done. With a spec that is new to the goal, it also returns the text.
-	Intake(ctx context.Context, g *goal.Goal) (facts goal.Facts, spec string, err error)
+	Intake(ctx context.Context, g *goal.Goal, all []*goal.Goal) (facts goal.Facts, spec string, err error)
+	// Interruptions reports, while a step runs, whether the goal is withdrawn and what writers have said.
+	Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts, error)
 	// Publish shows the goal as the ledger has it, and notes where in g.Links. It is safe to repeat.
 	Publish(ctx context.Context, g *goal.Goal, view ledger.View) error
 }
 
 // A Job is one goal to work on.
 type Job struct {
-	ID    string
-	Forge Forge
-	Start func(context.Context) (*goal.Goal, error) // makes the goal, if the ledger does not have it
-	Named bool                                      // a person asked for this goal by name
+	ID     string
+	Forge  Forge
+	Start  func(context.Context) (*goal.Goal, error) // makes the goal, if the ledger does not have it
+	Named  bool                                      // a person asked for this goal by name
+	Listen time.Duration                             // how often to look for interruptions
+
+	Idle     bool                          // take in the news and publish it, but carry out no step
+	Commands []goal.Command                // said somewhere that the forge does not read
+	Amend    func(*goal.Goal) ledger.Entry // a change to make under the goal's lease
 }
 
 // StepError reports that a step kept failing, and that the goal is paused for it.
@@ -61,8 +69,8 @@ func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if resting(goal.Next(p.goal, time.Now())) {
-		if news == nil && p.goal.Published {
+	if p.resting(goal.Next(p.goal, time.Now())) {
+		if news == nil && p.goal.Published && job.Amend == nil {
 			return p.goal, nil
 		}
 	} else if _, err := e.Steps(ctx); err != nil {
@@ -111,6 +119,13 @@ func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
 	if news == nil && p.dirty {
 		news = &ledger.Entry{Goal: p.goal, Message: "took over from a worker that stopped"}
 	}
+	if p.job.Amend != nil {
+		amended := p.job.Amend(p.goal)
+		if news != nil && news.Files != nil {
+			maps.Copy(amended.Files, news.Files)
+		}
+		news = &amended
+	}
 	for {
 		if news != nil {
 			if err := p.save(ctx, *news); err != nil {
@@ -121,7 +136,7 @@ func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
 		if err := p.publish(ctx, next); err != nil {
 			return err
 		}
-		if resting(next) {
+		if p.resting(next) {
 			return p.fault
 		}
 		if err := p.step(ctx, next); err != nil {
@@ -137,42 +152,13 @@ func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
 	}
 }
 
-func resting(s goal.Step) bool { return s.Action == goal.Rest || s.Action == goal.Wait }
-
-// observe brings the goal up to date with the world, and returns the entry to save if that changed it.
-func (p *pass) observe(ctx context.Context) (*ledger.Entry, error) {
-	g := p.goal
-	facts, spec, err := p.job.Forge.Intake(ctx, g)
-	if err != nil {
-		return nil, err
-	}
-	facts.Now, facts.Limits, facts.Named = time.Now(), p.Limits, p.job.Named && p.hold == nil
-	for _, other := range p.Ledger.View().Goals() {
-		if other.ID != g.ID {
-			facts.OthersUSD += other.Budget.SpentOn(facts.Now)
-		}
-	}
-	if facts.Branch = p.Ledger.Tip(g.Branch); facts.Branch != "" && facts.Branch != g.Pushed {
-		contained, err := p.Mirror.Contains(ctx, facts.Branch, g.Head.Commit)
-		if err != nil {
-			return nil, err
-		}
-		facts.Rewritten = !contained
-	}
-	before, encoded := *g, ledger.Encode(g)
-	if g.Observe(facts); bytes.Equal(encoded, ledger.Encode(g)) {
-		return nil, nil
-	}
-	entry := &ledger.Entry{Goal: g, Message: goal.News(&before, g)}
-	if g.Spec != before.Spec {
-		entry.Files = git.Files{ledger.Paths(g.ID).File(ledger.SpecFile): []byte(spec)}
-	}
-	return entry, nil
+func (p *pass) resting(s goal.Step) bool {
+	return p.job.Idle || s.Action == goal.Rest || s.Action == goal.Wait
 }
 
 // publish shows the goal, unless QA is about to say more: a candidate's verdict comes all at once.
 func (p *pass) publish(ctx context.Context, next goal.Step) error {
-	if p.goal.Published || p.goal.Phase == goal.Frozen && p.goal.Replayed == p.goal.Head && !resting(next) {
+	if p.goal.Published || p.goal.Phase == goal.Frozen && p.goal.Replayed == p.goal.Head && !p.resting(next) {
 		return nil
 	}
 	p.dirty = true

@@ -36,7 +36,7 @@ func (p *pass) step(ctx context.Context, next goal.Step) error {
 	p.settle(ctx, flight)
 	message := string(next.Action) + " was cut short"
 	overBudget := next.Action != goal.DoPause && goal.Next(p.goal, time.Now()).Action == goal.DoPause
-	if ctx.Err() == nil && !overBudget && !errors.Is(err, ledger.ErrBranchMoved) {
+	if ctx.Err() == nil && !overBudget && !errors.Is(err, ledger.ErrBranchMoved) && !errors.Is(err, errCalledOff) {
 		p.goal.Stop(step.HaltFor(err))
 		if message = "paused: " + p.goal.Halt.Reason; p.goal.Halt.Cause == goal.StepFailed {
 			p.fault = &StepError{err}
@@ -65,6 +65,8 @@ func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, f
 	if next.Action != goal.DoPause && next.Action != goal.DoFinish {
 		defer p.Progress.Step(p.goal, next, flight.Spend)()
 	}
+	ctx, stop := p.listen(ctx, before)
+	defer stop()
 	p.keeper.watch(flight)
 	defer p.keeper.watch(nil)
 	for try := 1; ; try++ {

@@ -20,7 +20,7 @@ type Remote struct {
 }
 
 func (m Remote) call(ctx context.Context, args ...string) (Call, error) {
-	c := Call{Args: args, remote: true, Config: []string{"credential.helper=", "http.lowSpeedLimit=1", "http.lowSpeedTime=300", "core.sshCommand=ssh -o BatchMode=yes"}}
+	c := Call{Args: args, remote: true, Config: []string{"credential.helper=", "protocol.version=2", "http.lowSpeedLimit=1", "http.lowSpeedTime=300", "core.sshCommand=ssh -o BatchMode=yes"}}
 	if m.Token == nil {
 		return c, nil
 	}
@@ -40,10 +40,23 @@ const fetched = "refs/fetched/"
 // Fetch brings in the refs that match the patterns, and returns them under the remote's names.
 // A pattern that ends in "*" may match nothing.
 func (r *Repo) Fetch(ctx context.Context, from Remote, patterns ...string) (Refs, error) {
-	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--update-shallow", "--", from.URL}
-	for _, p := range patterns {
-		args = append(args, "+"+p+":"+fetched+p)
+	refspecs := make([]string, len(patterns))
+	for i, p := range patterns {
+		refspecs[i] = "+" + p + ":" + fetched + p
 	}
+	return r.fetch(ctx, from, refspecs)
+}
+
+// FetchCommits brings in commits by their ids.
+func (r *Repo) FetchCommits(ctx context.Context, from Remote, commits ...string) error {
+	refspecs := slices.Clone(commits)
+	refspecs[0] = "+" + commits[0] + ":" + fetched + "last" // A ref lets the next fetch say what it has.
+	_, err := r.fetch(ctx, from, refspecs)
+	return err
+}
+
+func (r *Repo) fetch(ctx context.Context, from Remote, refspecs []string) (Refs, error) {
+	args := append([]string{"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--update-shallow", "--", from.URL}, refspecs...)
 	call, err := from.call(ctx, args...)
 	if err != nil {
 		return nil, err

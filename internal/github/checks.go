@@ -16,6 +16,14 @@ type Report struct {
 	Passed               bool
 	Title, Summary, Text string
 	URL                  string
+	Annotations          []Annotation
+}
+
+// An Annotation marks a line as the place of a failure.
+type Annotation struct {
+	Path           string
+	Line           int
+	Title, Message string
 }
 
 func (r Report) conclusion() *string {
@@ -26,7 +34,13 @@ func (r Report) conclusion() *string {
 }
 
 func (r Report) output() *gh.CheckRunOutput {
-	return &gh.CheckRunOutput{Title: &r.Title, Summary: &r.Summary, Text: optional(r.Text)}
+	output := &gh.CheckRunOutput{Title: &r.Title, Summary: &r.Summary, Text: optional(r.Text)}
+	for _, a := range r.Annotations {
+		output.Annotations = append(output.Annotations, &gh.CheckRunAnnotation{
+			Path: &a.Path, StartLine: &a.Line, EndLine: &a.Line, AnnotationLevel: gh.String("failure"), Title: &a.Title, Message: &a.Message,
+		})
+	}
+	return output
 }
 
 // CreateCheck makes a check run. Only an App's token can: see [Client.SetStatus].
@@ -60,6 +74,7 @@ type Result struct {
 	Pending        bool
 	Passed         bool
 	Title, Summary string
+	URL            string // of a commit status
 }
 
 // CheckRuns lists the latest run of each check on a commit, or of the named one.
@@ -87,7 +102,7 @@ func (c *Client) Statuses(ctx context.Context, commit string) ([]Result, error) 
 	var results []Result
 	err := pages(ctx, c, c.path("/commits/%s/status", commit), url.Values{}, func(page gh.CombinedStatus) bool {
 		for _, s := range page.Statuses {
-			results = append(results, Result{Name: s.GetContext(), Pending: s.GetState() == "pending", Passed: s.GetState() == "success", Title: s.GetDescription()})
+			results = append(results, Result{Name: s.GetContext(), Pending: s.GetState() == "pending", Passed: s.GetState() == "success", Title: s.GetDescription(), URL: s.GetTargetURL()})
 		}
 		return true
 	})

@@ -20,6 +20,7 @@ type Issue struct {
 	Title  string    `json:"title"`
 	Body   string    `json:"body"`
 	State  string    `json:"state"`
+	Reason string    `json:"state_reason"`
 	User   User      `json:"user"`
 	Labels []Label   `json:"labels"`
 	Parent string    `json:"parent_issue_url"`
@@ -112,6 +113,7 @@ func optional(s string) *string {
 
 // An Event is something that happened to an issue.
 type Event struct {
+	ID    int64     `json:"id"`
 	Kind  string    `json:"event"`
 	Actor User      `json:"actor"`
 	Label Label     `json:"label"`

@@ -11,15 +11,34 @@ import (
 
 // A Pull is a pull request.
 type Pull struct {
-	NodeID         string
-	Number         int
-	Body           string
-	Closed, Merged bool
-	Draft          bool
+	NodeID        string
+	Number        int
+	Body          string
+	Branch, Head  string
+	Fork          bool
+	Closed, Draft bool
+	MergeCommit   string // empty until it is merged
 }
 
 func pullOf(p *gh.PullRequest) Pull {
-	return Pull{NodeID: p.GetNodeID(), Number: p.GetNumber(), Body: p.GetBody(), Closed: p.GetState() == "closed", Merged: p.GetMerged(), Draft: p.GetDraft()}
+	pull := Pull{
+		NodeID: p.GetNodeID(), Number: p.GetNumber(), Body: p.GetBody(), Branch: p.GetHead().GetRef(), Head: p.GetHead().GetSHA(),
+		Fork: p.GetHead().GetRepo().GetID() != p.GetBase().GetRepo().GetID(), Closed: p.GetState() == "closed", Draft: p.GetDraft(),
+	}
+	if p.GetMerged() { // Before that, the field names a test merge.
+		pull.MergeCommit = p.GetMergeCommitSHA()
+	}
+	return pull
+}
+
+// OpenPulls lists the open pull requests into a branch.
+func (c *Client) OpenPulls(ctx context.Context, base string) ([]Pull, error) {
+	found, err := all[*gh.PullRequest](ctx, c, c.path("/pulls"), url.Values{"base": {base}, "state": {"open"}})
+	pulls := make([]Pull, len(found))
+	for i, p := range found {
+		pulls[i] = pullOf(p)
+	}
+	return pulls, explain(err, "listing pull requests", "pull-requests: read")
 }
 
 // Pull reads one pull request.

@@ -1,9 +1,6 @@
 package goal
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Outcome is how one run of a probe ended.
 type Outcome string
@@ -39,10 +36,15 @@ func (o Outcomes) Fails() bool { return len(o) > 0 && o.Passes() == 0 }
 type Trial struct {
 	InspectsOnly bool // every command in the probe only looks at files
 	Candidate    Outcomes
-	Base         Outcomes // under base's own setup and, if that differs, under the candidate's
-	BaseBroken   bool     // setup itself fails on base
+	Base         Outcomes
+	BaseBroken   bool // setup itself fails on base
 	Empty        Outcomes
+	// Bare is on the control, base or an empty workspace, with the candidate's setup and tests but not its product.
+	// A probe that passes there is satisfied by what the Developer wrote round the product.
+	Bare Outcomes
 }
+
+const bareRefusal = "it passes with the candidate's setup script and test files alone, so it does not test the product"
 
 // Admit decides whether a probe proves a claim of the given kind.
 // It returns the control that the probe passed, or else the reason to refuse it.
@@ -60,30 +62,20 @@ func Admit(kind Kind, t Trial) (control, refusal string) {
 		return "", "it fails on base, so it does not show behaviour that was kept"
 	case kind == Keep && !t.Empty.Fails():
 		return "", "it also passes in an empty workspace, so it cannot fail"
+	case kind == Keep && t.Bare.Passes() > 0:
+		return "", bareRefusal
 	case kind == Keep:
 		return "passes on base and fails in an empty workspace", ""
 	case !t.Base.Fails() && kind == Change:
 		return "", `it also passes on base, so it does not show the change (if the behaviour really held before, say so with "kind": "keep")`
 	case !t.Base.Fails():
 		return "", "it also passes on base, so it does not show the change"
+	case t.Bare.Passes() > 0:
+		return "", bareRefusal
 	case t.BaseBroken:
 		return "fails on base, where setup fails too", ""
 	case slices.Contains(t.Base, TimedOut):
 		return "times out on base", ""
 	}
 	return "fails on base", ""
-}
-
-// PassMark is the score, out of 10, that a judged claim must reach.
-const PassMark = 7
-
-// judge returns the reason to refuse QA's word for a judged claim, if there is one.
-func judge(f Finding) string {
-	switch {
-	case f.Score < PassMark:
-		return fmt.Sprintf("its score is %g of 10, and a judged claim needs %d", f.Score, PassMark)
-	case len(f.Files) == 0:
-		return "it cites no captured file, and a judged claim needs one"
-	}
-	return ""
 }

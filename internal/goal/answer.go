@@ -32,10 +32,11 @@ func (o Objections) Fatal() bool {
 
 // Initialization is the Initializer's answer.
 type Initialization struct {
-	Size   Size       `json:"size"`
-	Spec   string     `json:"spec"`
-	Setup  string     `json:"setup"`
-	Claims []NewClaim `json:"claims"`
+	Size    Size       `json:"size"`
+	Spec    string     `json:"spec"`
+	Setup   string     `json:"setup"`
+	Claims  []NewClaim `json:"claims"`
+	Rubrics []string   `json:"rubrics"` // of those built in
 }
 
 // A NewClaim is a claim as the Initializer states it.
@@ -81,6 +82,13 @@ type Report struct {
 	Verified []Record `json:"verified_records"`
 	Gaps     []Record `json:"gap_records"`
 	Handoff  Handoff  `json:"planner_handoff"`
+	Helpers  []Helper `json:"helpers"`
+}
+
+// A Helper is a file that a goal's probes share. Once a probe may rely on it, it never changes.
+type Helper struct {
+	Name    string `json:"name"`
+	Content string `json:"content"`
 }
 
 // A Record is what QA says of one claim.

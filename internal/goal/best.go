@@ -22,24 +22,17 @@ func (g *Goal) standing() int {
 	if g.SetupFails() {
 		return -min(len(g.Best.Claims), 1)
 	}
-	// A claim whose evidence has since been withdrawn is no credit to the best candidate either.
-	held := g.Where(func(c Claim) bool {
-		return (c.Status == Verified || c.Status == Regressed) && slices.Contains(g.Best.Claims, c.ID)
-	})
-	if byCount := cmp.Compare(len(g.With(Verified)), len(held)); byCount != 0 {
-		return byCount
-	}
-	return cmp.Compare(g.score(), g.Best.Score)
-}
-
-func (g *Goal) score() float64 {
-	total := 0.0
-	for _, c := range g.Active() {
-		if c.Kind == Judged {
-			total += c.Finding.Score
+	margin := 0
+	for _, c := range g.Claims {
+		switch inBest := slices.Contains(g.Best.Claims, c.ID); {
+		case c.Status == Verified && !inBest && c.Origin.Goal == "" && c.Vouched == "":
+			margin++
+		// A claim whose evidence has been withdrawn is no credit to the best candidate either.
+		case c.Status == Regressed && (inBest || c.Origin.Goal != ""), c.Status == Gap && c.Kind == Judged && inBest:
+			margin--
 		}
 	}
-	return total
+	return cmp.Or(margin, cmp.Compare(g.score(), g.Best.Score))
 }
 
 // rank keeps count of progress at the end of a loop. Parking a claim that was really worked on
@@ -75,7 +68,7 @@ func (g *Goal) Restore(commit string) {
 	g.advance(Candidate{Commit: commit, Setup: g.Best.Candidate.Setup})
 	for i := range g.Claims {
 		c := &g.Claims[i]
-		if (c.Status == Verified || c.Status == Regressed) && !slices.Contains(g.Best.Claims, c.ID) {
+		if (c.Status == Verified || c.Status == Regressed) && c.Origin.Goal == "" && c.Vouched == "" && !slices.Contains(g.Best.Claims, c.ID) {
 			g.set(c, Untested, Finding{Observation: "The work that met this claim was set aside when the best candidate was restored."})
 		}
 	}

@@ -47,6 +47,17 @@ type Claim struct {
 	Attempts    int  `json:"attempts,omitempty"`     // loops that planned it and left it a gap
 	Regressions int  `json:"regressions,omitempty"`
 
+	Rubric    string  `json:"rubric,omitempty"` // the rubric that a judged claim is a criterion of
+	Threshold float64 `json:"threshold,omitempty"`
+	Weight    float64 `json:"weight,omitempty"`
+
+	Origin   Ref      `json:"origin,omitzero"`    // the merged goal's claim that this one stands for
+	Proposal Proposal `json:"proposal,omitzero"`  // a new probe for it, until a person agrees
+	Replaced bool     `json:"replaced,omitempty"` // a person has agreed, so it has a probe of its own
+	Vouched  string   `json:"vouched_by,omitempty"`
+	Merged   string   `json:"merged,omitempty"` // the commit that brought it to the default branch
+	Guilty   string   `json:"guilty,omitempty"` // the commit that broke it there
+
 	Control string    `json:"control,omitempty"`  // what showed that its admitted probe can fail
 	Good    Candidate `json:"last_good,omitzero"` // where a regressed claim last held
 	Finding Finding   `json:"finding,omitzero"`
@@ -76,7 +87,24 @@ type Event struct {
 
 // Bound reports whether the claim has an admitted probe, which every candidate must face.
 func (c Claim) Bound() bool {
-	return c.Kind != Judged && (c.Status == Verified || c.Status == Regressed)
+	expired := c.Kind == Document && c.Merged != ""
+	return c.Kind != Judged && c.Vouched == "" && !expired && (c.Status == Verified || c.Status == Regressed)
+}
+
+// Runnable reports whether the ledger has a script for the claim: its admitted probe, or one that reproduces its gap.
+func (c Claim) Runnable() bool { return c.Bound() || c.Finding.Reproduction }
+
+// Inherited reports whether the claim is a merged goal's, held to that goal's probe.
+func (c Claim) Inherited() bool { return c.Origin.Goal != "" && !c.Replaced }
+
+// LastVerified returns the event in which the claim was last verified, or the zero event.
+func (c Claim) LastVerified() Event {
+	for _, e := range slices.Backward(c.History) {
+		if e.Status == Verified {
+			return e
+		}
+	}
+	return Event{}
 }
 
 // Open reports whether the claim is work that a plan may take up.
@@ -142,16 +170,24 @@ func IDs(claims []Claim) []string {
 }
 
 // set records a finding, and an event when the status changes.
-func (g *Goal) set(c *Claim, status Status, f Finding) {
+func (g *Goal) set(c *Claim, status Status, f Finding) { g.setAt(g.Head.Commit, c, status, f) }
+
+func (g *Goal) setAt(commit string, c *Claim, status Status, f Finding) {
 	if c.Status != status {
-		c.History = append(c.History, Event{Loop: g.Loop, Commit: g.Head.Commit, Status: status, Note: f.Observation, Log: f.Log})
+		c.History = append(c.History, Event{Loop: g.Loop, Commit: commit, Status: status, Note: f.Observation, Log: f.Log})
 	}
 	c.Status, c.Finding = status, f
 	if !c.Bound() {
 		c.Control = ""
 	}
 	if status != Regressed {
-		c.Good = Candidate{}
+		c.Good, c.Guilty = Candidate{}, ""
+	}
+	if status != Verified {
+		c.Vouched = ""
+	}
+	if status != Parked {
+		c.Proposal = Proposal{}
 	}
 }
 

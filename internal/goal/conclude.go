@@ -7,17 +7,19 @@ const maxAttempts = 3
 
 // Conclude ends the loop with QA's review. It reports, by claim id, which probes it admitted.
 func (g *Goal) Conclude(r Review) map[string]bool {
-	admitted, parked := map[string]bool{}, len(g.With(Parked))
+	admitted, parked, before := map[string]bool{}, len(g.With(Parked)), g.scores()
 	for _, v := range r.Verdicts {
 		admitted[v.Record.ClaimID] = g.apply(v)
 	}
 	if !g.SetupFails() {
 		g.Handoff = r.Handoff
-		g.countAttempts()
+		g.countAttempts(before)
 	}
 	g.rank(len(g.With(Parked)) > parked)
 	g.Phase, g.Outdated = Concluded, nil
-	g.Loops = append(g.Loops, LoopSummary{Loop: g.Loop, Commit: g.Head.Commit, Verified: len(g.With(Verified)), Claims: len(g.Active())})
+	g.Loops = append(g.Loops, LoopSummary{
+		Loop: g.Loop, Commit: g.Head.Commit, Verified: len(g.With(Verified)), Claims: len(g.Active()), Scores: g.scores(), Score: g.score(),
+	})
 	return admitted
 }
 
@@ -35,6 +37,7 @@ func (g *Goal) apply(v Verdict) bool {
 	case c.Status == Regressed: // Only its probe can clear a regression, but QA may explain it.
 		c.Finding.UserImpact, c.Finding.Recommended = v.Finding.UserImpact, v.Finding.Recommended
 	case c.Bound() && (v.Claimed || v.Record.Uncheckable): // A working probe outweighs no evidence.
+	case c.Origin.Goal != "": // Only a person can release a merged goal's claim from its probe.
 	case v.Record.Uncheckable || c.Status == Parked:
 		g.set(c, Parked, v.Finding)
 	case v.Claimed:
@@ -52,6 +55,9 @@ func (g *Goal) verify(c *Claim, v Verdict) bool {
 		if outdated == nil {
 			return false
 		}
+		if c.Origin.Goal != "" {
+			return g.propose(c, v, outdated.Reason)
+		}
 		g.Replacements = append(g.Replacements, *outdated)
 		if n := len(c.History) - 1; c.Status == Regressed && c.History[n].Loop == g.Loop {
 			// The probe was wrong, not the product.
@@ -68,10 +74,11 @@ func (g *Goal) verify(c *Claim, v Verdict) bool {
 	return true
 }
 
-func (g *Goal) countAttempts() {
+// countAttempts charges each planned claim that is still a gap, unless its score has risen.
+func (g *Goal) countAttempts(scores map[string]float64) {
 	for _, id := range g.Plan.Claims() {
 		c := g.Claim(id)
-		if c.Status != Gap {
+		if c.Status != Gap || c.Kind == Judged && c.Finding.Score > scores[id] {
 			continue
 		}
 		if c.Attempts++; c.Attempts >= maxAttempts {
@@ -82,7 +89,7 @@ func (g *Goal) countAttempts() {
 
 // Proved reports whether the head candidate meets every claim. Required checks may still be out.
 func (g *Goal) Proved() bool {
-	return g.Initialized == g.Spec && g.Phase == Concluded && g.Replayed == g.Head && g.Changed() &&
+	return g.Initialized == g.version() && len(g.ToMend) == 0 && g.Phase == Concluded && g.Replayed == g.Head && (g.Changed() || g.Merges > 0) &&
 		len(g.Blockers) == 0 && g.asksForChange() &&
 		!slices.ContainsFunc(g.Claims, func(c Claim) bool { return !c.Settled() })
 }

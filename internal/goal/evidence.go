@@ -34,6 +34,7 @@ type EvidenceRecord struct {
 	Status      Status      `json:"status"`
 	Issue       int         `json:"issue"` // 0 for a local goal
 	Control     string      `json:"control,omitempty"`
+	Vouched     string      `json:"vouched_by,omitempty"`
 	Observation string      `json:"observation,omitempty"`
 	UserImpact  string      `json:"user_impact,omitempty"`
 	Recommended string      `json:"recommended_update,omitempty"`
@@ -97,7 +98,7 @@ func (g *Goal) Evidence(replayLog string) Evidence {
 func (g *Goal) record(c Claim, replayLog string) EvidenceRecord {
 	f := c.Finding
 	r := EvidenceRecord{
-		ClaimID: c.ID, Claim: c.Text, Kind: c.Kind, Status: c.Status, Issue: g.IssueOf(c), Control: c.Control,
+		ClaimID: c.ID, Claim: c.Text, Kind: c.Kind, Status: c.Status, Issue: g.IssueOf(c), Control: c.Control, Vouched: c.Vouched,
 		Observation: f.Observation, UserImpact: f.UserImpact, Recommended: f.Recommended, Score: f.Score,
 		Executions: []Execution{},
 	}

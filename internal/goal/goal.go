@@ -71,11 +71,14 @@ type Goal struct {
 	Halt    Halt      `json:"halt,omitzero"`
 	Halts   int       `json:"halts,omitempty"` // how often it has stopped, so that each stop is announced once
 
-	Spec        string `json:"spec"` // the digest of the approved spec
-	ApprovedBy  string `json:"approved_by,omitempty"`
-	Unapproved  bool   `json:"unapproved_edit,omitempty"`
-	Initialized string `json:"initialized,omitempty"` // the digest of the spec that the claims came from
-	Size        Size   `json:"size,omitempty"`
+	Spec        string     `json:"spec"` // the digest of the approved spec
+	ApprovedBy  string     `json:"approved_by,omitempty"`
+	Unapproved  bool       `json:"unapproved_edit,omitempty"`
+	Initialized string     `json:"initialized,omitempty"` // the digest of the spec that the claims came from
+	Size        Size       `json:"size,omitempty"`
+	Guidance    []Guidance `json:"guidance,omitempty"` // what writers have added to the spec
+	Repair      bool       `json:"repair,omitempty"`   // it mends claims of merged goals, and has none of its own
+	ToMend      []Ref      `json:"to_mend,omitempty"`  // such claims that it has yet to take on
 
 	BaseBranch string    `json:"base_branch,omitempty"`
 	Branch     string    `json:"branch"`
@@ -86,6 +89,9 @@ type Goal struct {
 	Pushed     string    `json:"pushed,omitempty"`     // where Pawl last saw the goal branch
 	Rewrites   int       `json:"rewrites,omitempty"`   // how often a person rewrote the goal branch
 	Checkpoint string    `json:"checkpoint,omitempty"` // a commit of Developer work that was cut short
+	Work       Work      `json:"work,omitzero"`
+	Merge      Merge     `json:"merge,omitzero"`   // of the current branch
+	Merges     int       `json:"merges,omitempty"` // of earlier branches
 
 	Loop    int           `json:"loop"`
 	Phase   Phase         `json:"phase,omitempty"`
@@ -107,10 +113,10 @@ type Goal struct {
 	Below    int  `json:"below,omitempty"`    // loops in a row that ended below the best candidate
 	Restored bool `json:"restored,omitempty"` // the best candidate was restored since the last plan
 
-	Budget    Budget `json:"budget"`
-	Continued int64  `json:"continued,omitempty"` // the last request to continue that was acted on
-	Links     Links  `json:"links,omitzero"`
-	Published bool   `json:"published,omitempty"` // GitHub shows this very state
+	Budget    Budget  `json:"budget"`
+	Replies   []Reply `json:"replies,omitempty"` // one for each command that was obeyed
+	Links     Links   `json:"links,omitzero"`
+	Published bool    `json:"published,omitempty"` // GitHub shows this very state
 }
 
 // Branch returns the name of a goal's branch.
@@ -141,10 +147,12 @@ type HeldBack struct {
 
 // A LoopSummary is what one concluded loop left behind.
 type LoopSummary struct {
-	Loop     int    `json:"loop"`
-	Commit   string `json:"commit"`
-	Verified int    `json:"verified"`
-	Claims   int    `json:"claims"`
+	Loop     int                `json:"loop"`
+	Commit   string             `json:"commit"`
+	Verified int                `json:"verified"`
+	Claims   int                `json:"claims"`
+	Scores   map[string]float64 `json:"scores,omitempty"` // of the judged claims
+	Score    float64            `json:"score,omitempty"`  // their weighted mean
 }
 
 // Links says, by key, where each part of a goal is shown on GitHub.
@@ -170,8 +178,11 @@ const (
 	HaltLink   = "halt"
 )
 
-// QACheck is the name of the check run that shows QA's verdict.
-const QACheck = "pawl/qa"
+// The names of Pawl's check runs.
+const (
+	QACheck    = "pawl/qa"
+	GuardCheck = "pawl/guard"
+)
 
 // Short abbreviates a commit for people.
 func Short(commit string) string { return commit[:min(len(commit), 7)] }

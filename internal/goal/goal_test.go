@@ -242,7 +242,7 @@ func TestLimits(t *testing.T) {
 	g.Observe(facts)
 	wantNext(t, g, DoPause, "$200 a day")
 	g.Stop(Next(g, noon).Halt)
-	facts.Continue = 1
+	facts.Commands = []Command{{ID: 1, Verb: Continue}}
 	g.Observe(facts)
 	wantNext(t, g, DoPause, "$200 a day")
 	if got := Next(g, noon.Add(12*time.Hour)); got.Action != DoPlan {

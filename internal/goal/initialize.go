@@ -3,6 +3,7 @@ package goal
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -38,30 +39,54 @@ func (g *Goal) checkID(id string, o *Objections) {
 	}
 }
 
-// Initialize takes the claims of a checked answer. After a change of spec, a claim that is restated
-// word for word keeps its evidence, a reworded one must be proved again, and one left out is retired.
-func (g *Goal) Initialize(a Initialization, setup string) {
-	stated := map[string]bool{}
+// Initialize takes the claims of a checked answer, and for a build, a judged claim for each criterion of the rubrics.
+// After a change of spec, a claim that is restated word for word keeps its evidence,
+// a reworded one must be proved again, and one left out is retired.
+func (g *Goal) Initialize(a Initialization, setup string, rubrics ...Rubric) {
+	g.Size = cmp.Or(a.Size, Build)
+	var stated []Claim
 	for _, n := range a.Claims {
-		stated[n.ID] = true
-		fresh := Claim{ID: n.ID, Kind: cmp.Or(n.Kind, Change), Text: n.Text, Steps: n.Steps, Status: Untested}
-		switch c := g.Claim(n.ID); {
-		case c == nil:
-			g.Claims = append(g.Claims, fresh)
-		case c.Text != n.Text:
-			c.Kind, c.Text, c.Steps, c.Attempts, c.HeldAtBase = fresh.Kind, n.Text, n.Steps, 0, false
-			g.set(c, Untested, Finding{Observation: "The spec changed, and so did this claim."})
+		stated = append(stated, Claim{ID: n.ID, Kind: cmp.Or(n.Kind, Change), Text: n.Text, Steps: n.Steps, Status: Untested})
+	}
+	for _, r := range rubrics {
+		if g.Size == Build {
+			stated = append(stated, r.claims()...)
 		}
 	}
+	kept := map[string]bool{}
+	for _, fresh := range stated {
+		kept[fresh.ID] = true
+		g.restate(fresh)
+	}
 	for i := range g.Claims {
-		if c := &g.Claims[i]; !stated[c.ID] && c.Status != Retired {
+		if c := &g.Claims[i]; !kept[c.ID] && c.Status != Retired && c.Origin.Goal == "" {
 			g.set(c, Retired, Finding{Observation: "The approved spec no longer asks for this."})
 		}
 	}
 	if g.Initialized == "" {
 		g.Base.Setup, g.Replayed.Setup, g.Sound.Setup = setup, setup, setup
 	}
-	g.Head.Setup = cmp.Or(setup, g.Head.Setup)
-	g.Size, g.Initialized = cmp.Or(a.Size, Build), g.Spec
+	g.Head.Setup, g.Initialized = cmp.Or(setup, g.Head.Setup), g.version()
 	g.Phase, g.Stalls, g.Below, g.Best = Concluded, 0, 0, Best{}
+	g.unpark()
+}
+
+func (g *Goal) restate(fresh Claim) {
+	switch c := g.Claim(fresh.ID); {
+	case c == nil:
+		g.Claims = append(g.Claims, fresh)
+	case c.Status == Retired || c.Origin.Goal != "": // A person's decision, or another goal's claim.
+	case c.Text != fresh.Text:
+		c.Kind, c.Text, c.Steps, c.Threshold, c.Weight = fresh.Kind, fresh.Text, fresh.Steps, fresh.Threshold, fresh.Weight
+		c.Attempts, c.HeldAtBase, c.Merged = 0, false, ""
+		g.set(c, Untested, Finding{Observation: "The spec changed, and so did this claim."})
+	}
+}
+
+// version identifies the spec together with the guidance that has joined it.
+func (g *Goal) version() string {
+	if len(g.Guidance) == 0 {
+		return g.Spec
+	}
+	return g.Spec + "+" + strconv.Itoa(len(g.Guidance))
 }

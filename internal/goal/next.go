@@ -17,6 +17,8 @@ const (
 	DoQA         Action = "qa"
 	DoConclude   Action = "conclude"
 	DoRestore    Action = "restore"
+	DoRestart    Action = "restart"
+	DoTakeOn     Action = "take-on"
 	DoFinish     Action = "finish"
 	DoPause      Action = "pause"
 	Wait         Action = "wait"
@@ -38,13 +40,21 @@ type Step struct {
 // Next decides a goal's next step. Nothing else does: no role can end a goal.
 func Next(g *Goal, now time.Time) Step {
 	switch {
+	case g.State == Done && len(g.With(Regressed)) > 0:
+		return Step{Action: Rest, Reason: "its work is merged; label the reopened issue to have the regression mended"}
 	case g.State == Done:
 		return Step{Action: Rest, Reason: "every claim is verified on " + Short(g.Head.Commit)}
 	case g.State != Running:
 		return Step{Action: Rest, Reason: g.Halt.Reason}
+	case g.Merge.Commit != "" && g.Merge.Head == g.Head.Commit && g.AwaitsChecks():
+		return Step{Action: DoFinish, Reason: "every claim is verified, and the work is merged"}
+	case g.Merge.Commit != "":
+		return Step{Action: DoRestart, Reason: "its pull request was merged, and work is left"}
+	case len(g.ToMend) > 0:
+		return Step{Action: DoTakeOn, Reason: "a claim has regressed on the default branch"}
 	case g.Initialized == "":
 		return g.paid(now, DoInitialize, "the spec has no claims yet")
-	case g.Initialized != g.Spec:
+	case g.Initialized != g.version() && g.Phase != Frozen:
 		return g.paid(now, DoInitialize, "the spec has changed")
 	case g.Replayed != g.Head:
 		return Step{Action: DoReplay, Reason: "the probes have not run on " + Short(g.Head.Commit)}
@@ -87,7 +97,7 @@ func (g *Goal) stuck() (Halt, bool) {
 	case idle && len(parked) > 0:
 		return Halt{
 			Cause: NeedsPerson, Reason: "only parked claims remain: " + list(parked),
-			Remedy: "Change the spec to say how they can be met or to drop them, or continue to try them again.",
+			Remedy: "Accept or retire each, give guidance on how to meet it, or continue to try again.",
 		}, true
 	case idle || !g.asksForChange():
 		return Halt{

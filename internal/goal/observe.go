@@ -10,10 +10,11 @@ type Cause string
 
 // The causes of a halt. A request to continue lifts any but Withdrawn.
 const (
-	LimitReached Cause = "limit"     // also lifted by a raised limit
-	QuotaSpent   Cause = "quota"     // also lifted by the quota's reset
-	StepFailed   Cause = "failure"   // also lifted by running the goal by name
-	NeedsPerson  Cause = "stuck"     // also lifted by a changed spec
+	LimitReached Cause = "limit"   // also lifted by a raised limit
+	QuotaSpent   Cause = "quota"   // also lifted by the quota's reset
+	StepFailed   Cause = "failure" // also lifted by running the goal by name
+	Stopped      Cause = "stopped"
+	NeedsPerson  Cause = "stuck"     // also lifted by a changed spec, or a decision on a claim
 	PullClosed   Cause = "pull"      // also lifted by reopening the pull request
 	BranchGone   Cause = "branch"    // also lifted by restoring the branch
 	Withdrawn    Cause = "withdrawn" // lifted by a writer's label on the open issue
@@ -46,12 +47,14 @@ type Facts struct {
 	Unapproved              bool   // the spec has an edit that no writer has approved
 	Withdrawn               string // why the goal is no longer wanted
 
-	Continue int64 // identifies a writer's latest request to continue; later requests are greater
-	Named    bool  // a person has just run this goal by name
+	Commands []Command // from writers, oldest first
+	ToMend   []Ref     // regressed claims of merged goals, which this goal's issue owns
+	Named    bool      // a person has just run this goal by name
 
 	Branch     string // where the goal branch is; empty if it does not exist
 	Rewritten  bool   // the branch no longer contains the head candidate
 	PullClosed bool
+	Merge      Merge
 	Checks     *Checks // nil unless the head candidate is ready for them
 }
 
@@ -64,64 +67,47 @@ type Checks struct {
 // Observe brings the goal up to date with what people have done.
 func (g *Goal) Observe(f Facts) {
 	g.Budget.Limits, g.Budget.OthersUSD, g.Unapproved = f.Limits, f.OthersUSD, f.Unapproved
-	respecified := f.Spec != "" && f.Spec != g.Spec
-	if respecified {
+	version, decided := g.version(), len(g.With(Parked))
+	if f.Spec != "" && f.Spec != g.Spec {
 		g.Title, g.Spec, g.ApprovedBy = f.Title, f.Spec, f.ApprovedBy
 	}
-	if g.State == Done && !respecified {
-		return
+	g.notePull(f)
+	for _, c := range f.Commands {
+		g.obey(c, &f)
 	}
 	if f.Withdrawn != "" {
-		if g.State != Cancelled && g.State != Done {
+		// A merge closes the issue of a goal that was only waiting for its checks.
+		if g.State != Cancelled && g.State != Done && (g.Merge.Commit == "" || !g.AwaitsChecks()) {
 			g.Stop(Halt{Cause: Withdrawn, Reason: f.Withdrawn, Remedy: "To carry on, have the issue open and label it again."})
 		}
 		return
 	}
-	continued := f.Continue > g.Continued
-	if continued {
-		g.Continued = f.Continue
-		g.Continue()
-	}
-	if g.State == Done || g.lifted(f, respecified) {
+	g.noteToMend(f.ToMend)
+	news := g.version() != version || len(g.ToMend) > 0
+	if g.State == Done && (news || g.Merge.Commit == "" && g.Replayed != g.Head) || g.lifted(f, news || len(g.With(Parked)) < decided) {
 		g.State, g.Halt = Running, Halt{}
 	}
-	if g.State == Running {
-		g.follow(f, continued)
+	if g.State == Running && g.Merge.Commit == "" {
+		g.follow(f)
 	}
 }
 
-// Continue grants the limits afresh, and gives parked claims their attempts back.
-func (g *Goal) Continue() {
-	if g.State != Paused {
-		return
-	}
-	if g.Halt.Cause == BranchGone {
-		g.Pushed = ""
-	}
-	g.State, g.Halt, g.Stalls, g.Budget.Granted = Running, Halt{}, 0, g.Budget.Spent
-	for i := range g.Claims {
-		if c := &g.Claims[i]; c.Status == Parked {
-			c.Attempts = 0
-			g.set(c, Gap, c.Finding)
-		}
-	}
-}
-
-func (g *Goal) lifted(f Facts, respecified bool) bool {
+// lifted reports whether what stopped the goal is over. news is a changed spec, or a decision on a claim.
+func (g *Goal) lifted(f Facts, news bool) bool {
 	switch g.Halt.Cause {
 	case LimitReached:
-		_, still := g.Budget.exhausted(f.Now, g.Phase == Concluded && g.Initialized == g.Spec)
+		_, still := g.Budget.exhausted(f.Now, g.Phase == Concluded && g.Initialized == g.version())
 		return !still
 	case QuotaSpent:
 		return f.Named || !g.Halt.Until.IsZero() && !f.Now.Before(g.Halt.Until)
 	case StepFailed:
-		return f.Named || respecified
+		return f.Named || news
 	case NeedsPerson:
-		return respecified
+		return news
 	case PullClosed:
 		return !f.PullClosed
 	case BranchGone:
-		return f.Branch != ""
+		return f.Branch != "" || g.Merge.Commit != ""
 	case Withdrawn:
 		return true
 	}
@@ -129,17 +115,11 @@ func (g *Goal) lifted(f Facts, respecified bool) bool {
 }
 
 // follow takes in what happened to the goal branch and its pull request.
-func (g *Goal) follow(f Facts, continued bool) {
-	if continued && f.PullClosed {
-		delete(g.Links, PullLink)
-	}
-	if continued && f.Branch == "" {
-		g.Pushed = ""
-	}
+func (g *Goal) follow(f Facts) {
 	switch {
 	case f.Branch == "" && g.Pushed != "":
 		g.Stop(Halt{Cause: BranchGone, Reason: "its branch " + g.Branch + " was deleted", Remedy: "Continue to have Pawl make the branch again."})
-	case f.PullClosed && !continued:
+	case f.PullClosed:
 		g.Stop(Halt{Cause: PullClosed, Reason: "its pull request was closed", Remedy: "Reopen it, or continue to have Pawl open a new one."})
 	case f.Branch != g.Pushed:
 		g.adopt(f.Branch, f.Rewritten)
@@ -174,6 +154,10 @@ func News(before, after *Goal) string {
 		return string(after.State) + ": " + after.Halt.Reason
 	case after.Spec != before.Spec:
 		return "took in the changed spec"
+	case len(after.Replies) > len(before.Replies):
+		return after.Replies[len(after.Replies)-1].Text
+	case after.Merge != before.Merge:
+		return "merged as " + Short(after.Merge.Commit)
 	case after.Head != before.Head:
 		return "adopted " + Short(after.Head.Commit) + ", which a person pushed"
 	case after.State != before.State:
@@ -183,5 +167,5 @@ func News(before, after *Goal) string {
 	case after.Unapproved != before.Unapproved:
 		return "noted an edit of the spec"
 	}
-	return "noted the required checks"
+	return "noted news of its pull request"
 }

@@ -13,17 +13,18 @@ type Replay struct {
 	ClaimID   string
 	Candidate Outcomes
 	Good      Outcomes // on the last good commit; run only when the probe never passes on the candidate
+	Bare      Outcomes // as in a Trial; run only when the Developer may have changed what the control showed
 	Finding   Finding  // the output, log and captures of the runs
 }
 
 // Replayed returns the status that a replay gives a claim that is verified or regressed.
 func Replayed(before Status, r Replay) Status {
 	switch {
-	case before == Regressed && r.Candidate.Holds():
+	case before == Regressed && r.Candidate.Holds() && r.Bare.Passes() == 0:
 		return Verified
 	case before == Regressed:
 		return Regressed
-	case r.Candidate.Passes() == len(r.Candidate):
+	case r.Candidate.Passes() == len(r.Candidate) && r.Bare.Passes() == 0:
 		return Verified
 	case r.Candidate.Fails() && !r.Good.Fails():
 		return Regressed
@@ -40,6 +41,9 @@ func (g *Goal) RecordReplay(replays []Replay) {
 			continue
 		}
 		r.Finding.Observation = g.explain(status, r)
+		if status == Untested && c.Origin.Goal != "" {
+			status = Parked // QA may not write a new probe for a merged goal's claim.
+		}
 		g.set(c, status, r.Finding)
 		if status == Regressed {
 			c.Regressions++
@@ -58,9 +62,11 @@ func (g *Goal) explain(status Status, r Replay) string {
 	case status == Regressed:
 		return fmt.Sprintf("Its probe held on %s and fails on %s.", good, head)
 	case r.Candidate.Fails():
-		return fmt.Sprintf("Its probe fails on %s and also on %s, where it once passed. QA must write a sound one.", head, good)
+		return fmt.Sprintf("Its probe fails on %s and also on %s, where it once passed, so it needs a sound one.", head, good)
+	case r.Bare.Passes() > 0:
+		return fmt.Sprintf("Its probe passes with the setup script and test files of %s alone, so it needs one that tests the product.", head)
 	}
-	return fmt.Sprintf("Its probe passes only sometimes on %s. QA must write a sound one.", head)
+	return fmt.Sprintf("Its probe passes only sometimes on %s, so it needs a sound one.", head)
 }
 
 // RecordFailedSetup raises one blocker in place of many regressions: no claim can be tested, so none changes.

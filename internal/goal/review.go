@@ -20,8 +20,12 @@ func (v Verdict) Refusal() string {
 	switch {
 	case !v.Claimed:
 		return ""
+	case v.Kind == Judged && len(v.Finding.Files) == 0:
+		return "it cites no captured file, and a judged claim needs one"
+	case v.Kind == Judged && v.Finding.Score == 0:
+		return "it has no score"
 	case v.Kind == Judged:
-		return judge(v.Finding)
+		return ""
 	}
 	_, refusal := Admit(v.Kind, v.Trial)
 	return refusal
@@ -75,10 +79,13 @@ func (g *Goal) Examine(a Report) ([]Verdict, Objections) {
 			}
 		}
 		v := Verdict{
-			Record: r, Kind: kindFor(c, r), Claimed: i < len(a.Verified) && !r.Uncheckable,
+			Record: r, Kind: g.kindFor(c, r), Claimed: i < len(a.Verified) && !r.Uncheckable,
 			Finding: Finding{Observation: r.Observation, UserImpact: r.UserImpact, Recommended: r.Recommended, Score: r.Score},
 		}
-		if c == nil || !v.Claimed || !c.Bound() || g.outdated(c.ID) != nil && r.Probe != "" {
+		if v.Kind == Judged && r.Score > 0 && r.Score < threshold(c) {
+			v.Claimed = false // It is a gap. Sending it back would only ask for a higher score.
+		}
+		if g.hears(c, v) {
 			verdicts = append(verdicts, v)
 		}
 	}
@@ -88,14 +95,28 @@ func (g *Goal) Examine(a Report) ([]Verdict, Objections) {
 	return verdicts, o
 }
 
-// kindFor returns the kind that a record is held to. QA cannot ease a claim's controls:
-// all it may say is that a change, not yet proved, already held at base.
-func kindFor(c *Claim, r Record) Kind {
+// hears reports whether a verdict can bear on its claim. It cannot overrule a person, and its approval adds nothing
+// to a working probe unless the Developer has called that outdated.
+func (g *Goal) hears(c *Claim, v Verdict) bool {
+	switch {
+	case c == nil:
+		return true
+	case c.Vouched != "", c.Origin.Goal != "" && !c.Bound():
+		return false
+	}
+	return !v.Claimed || !c.Bound() || g.outdated(c.ID) != nil && v.Record.Probe != ""
+}
+
+// kindFor returns the kind that a record is held to. QA cannot ease a claim's controls: all it may say
+// is that a change, not yet proved, already held at base. Behaviour from before base that a new probe redefines is a change.
+func (g *Goal) kindFor(c *Claim, r Record) Kind {
 	switch {
 	case c == nil:
 		return cmp.Or(r.Kind, Change)
-	case c.Kind == Change && r.Kind == Keep && !c.Bound():
+	case c.Kind == Change && r.Kind == Keep && (!c.Bound() || c.Merged != ""):
 		return Keep
+	case c.Kind == Keep && r.Kind == Change && g.outdated(c.ID) != nil:
+		return Change
 	}
 	return c.Kind
 }
@@ -126,5 +147,16 @@ func (g *Goal) CheckReview(r Review) Objections {
 			o.soft("the planned claim %q has no record", id)
 		}
 	}
+	for _, c := range g.With(Verified) {
+		if c.Kind == Judged && c.Vouched == "" && r.index(c.ID) < 0 {
+			o.soft("the judged claim %q has no record; no probe holds it, so score it on every candidate", c.ID)
+		}
+	}
 	return o
+}
+
+// WouldSettle reports whether the review, as it stands, leaves no claim open.
+func (g *Goal) WouldSettle(r Review) bool {
+	return !slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return !v.Claimed || v.Refusal() != "" }) &&
+		!slices.ContainsFunc(g.Claims, func(c Claim) bool { return !c.Settled() && r.index(c.ID) < 0 })
 }

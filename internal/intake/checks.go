@@ -13,8 +13,8 @@ import (
 // checks reads how the repository's required checks stand on the head candidate.
 func (r Reader) checks(ctx context.Context, g *goal.Goal) (*goal.Checks, error) {
 	required, err := r.GitHub.Required(ctx, g.BaseBranch)
-	// Pawl's own check only repeats what the ledger says.
-	required = slices.DeleteFunc(required, func(q github.Requirement) bool { return q.Name == goal.QACheck })
+	// Pawl's own checks only repeat what the ledger says.
+	required = slices.DeleteFunc(required, func(q github.Requirement) bool { return q.Name == goal.QACheck || q.Name == goal.GuardCheck })
 	if err != nil || len(required) == 0 {
 		return &goal.Checks{}, err
 	}

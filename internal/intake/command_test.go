@@ -1,25 +1,37 @@
 package intake
 
 import (
-	"slices"
+	"reflect"
 	"testing"
+
+	"github.com/pawl/pawl/internal/goal"
 )
 
 func TestCommandsAsPeopleTypeThem(t *testing.T) {
-	for comment, want := range map[string]bool{
-		"/pawl continue":                        true,
-		"     /PAWL \u00a0 Continue. \r\n":      true,
-		"I raised the limit.\r\n/pawl continue": true,
-		"> /pawl continue":                      false,
-		"> Comment\n/pawl continue":             false,
-		"```\n/pawl continue\n```":              false,
-		"`/pawl continue`":                      false,
-		"Do not type /pawl continue":            false,
-		"<!--\n/pawl continue\n-->":             false,
-		"/pawl continue only if I say so":       false,
+	resume := goal.Command{Verb: goal.Continue}
+	for comment, want := range map[string]goal.Command{
+		"/pawl continue":                          resume,
+		"     /PAWL \u00a0 Continue. \r\n":        resume,
+		"I raised the limit.\r\n/pawl continue":   resume,
+		"/pawl continue\n\nThanks!":               resume,
+		"/pawl stop please":                       {Verb: goal.Stop},
+		"/pawl retire `adds-item`, 12/Lists":      {Verb: goal.Retire, Claims: []string{"adds-item", "12/Lists"}},
+		"/pawl":                                   {Verb: goal.Help},
+		"/pawl contnue":                           {Verb: goal.Help},
+		"/pawl stop using jQuery":                 {Verb: goal.Guide, Text: "stop using jQuery"},
+		"/pawl\r\nUse SQLite.\r\n\r\n- Not MySQL": {Verb: goal.Guide, Text: "Use SQLite.\n\n- Not MySQL"},
+		"/pawl Use SQLite. <!-- and more -->":     {Verb: goal.Guide, Text: "Use SQLite."},
+
+		"> /pawl continue":           {},
+		"> Comment\n/pawl continue":  {},
+		"```\n/pawl continue\n```":   {},
+		"`/pawl continue`":           {},
+		"Do not type /pawl continue": {},
+		"<!--\n/pawl continue\n-->":  {},
+		"/pawlish continue":          {},
 	} {
-		if got := slices.Contains(commands(comment), "continue"); got != want {
-			t.Errorf("%q: got %v, want %v", comment, got, want)
+		if got, _ := ParseComment(comment); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, want %+v", comment, got, want)
 		}
 	}
 }

@@ -47,43 +47,60 @@ func (r Reader) Admit(ctx context.Context, issue github.Issue) error {
 	return err
 }
 
-// Intake reports the facts about a goal and, if a writer has approved a new spec, its text.
-func (r Reader) Intake(ctx context.Context, g *goal.Goal) (facts goal.Facts, text string, err error) {
-	issue, err := r.GitHub.Issue(ctx, g.Issue)
-	switch {
-	case github.Gone(err), err == nil && issue.Number != g.Issue:
-		return goal.Facts{Withdrawn: "its issue was deleted or moved"}, "", nil
-	case err != nil:
+// Intake reports the facts about a goal and, if a writer has approved a new spec, its text. others are all the ledger's goals.
+func (r Reader) Intake(ctx context.Context, g *goal.Goal, others []*goal.Goal) (facts goal.Facts, text string, err error) {
+	issue, facts, err := r.wanted(ctx, g)
+	if err != nil {
 		return facts, "", err
-	case issue.Closed():
-		return goal.Facts{Withdrawn: "its issue was closed"}, "", nil
-	case !issue.Has(Label):
-		return goal.Facts{Withdrawn: "its issue lost the label " + Label}, "", nil
 	}
-	if text, err = r.readSpec(ctx, g, issue, &facts); err != nil || facts.Withdrawn != "" || g.State == goal.Done && text == "" {
-		return facts, text, err
-	}
-	if number := g.Links[goal.PullLink].Number; number != 0 {
+	if number := g.Links[goal.PullLink].Number; number != 0 && g.Merge.Commit == "" {
 		pull, err := r.GitHub.Pull(ctx, number)
 		if err != nil {
 			return facts, "", err
 		}
-		facts.PullClosed = pull.Closed
+		if facts.PullClosed = pull.Closed && pull.MergeCommit == ""; pull.MergeCommit != "" {
+			facts.Merge = goal.Merge{Commit: pull.MergeCommit, Head: pull.Head}
+		}
 	}
-	if g.State == goal.Paused {
-		facts.Continue, err = r.lastContinue(ctx, g)
+	dropped, err := r.dropped(ctx, g)
+	if facts.Commands = append(facts.Commands, dropped...); err != nil || facts.Withdrawn != "" {
+		return facts, "", err
 	}
-	if err == nil && g.AwaitsChecks() {
+	facts.ToMend = goal.ToMend(others, g.Issue)
+	if text, err = r.readSpec(ctx, g, issue, &facts); err == nil && g.State != goal.Done && g.Changed() && g.AwaitsChecks() {
 		facts.Checks, err = r.checks(ctx, g)
 	}
 	return facts, text, err
 }
 
+// Interruptions reports only the facts that can call a step off.
+func (r Reader) Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts, error) {
+	_, facts, err := r.wanted(ctx, g)
+	return facts, err
+}
+
+// wanted reads a goal's issue and, unless the goal is withdrawn, its new commands.
+func (r Reader) wanted(ctx context.Context, g *goal.Goal) (issue github.Issue, facts goal.Facts, err error) {
+	switch issue, err = r.GitHub.Issue(ctx, g.Issue); {
+	case github.Gone(err), err == nil && issue.Number != g.Issue:
+		facts.Withdrawn, err = "its issue was deleted or moved", nil
+	case err != nil:
+	case issue.Closed():
+		facts.Withdrawn = "its issue was closed"
+	case !issue.Has(Label):
+		facts.Withdrawn = "its issue lost the label " + Label
+	default:
+		facts.Commands, err = r.steering(ctx, g)
+	}
+	return issue, facts, err
+}
+
 // readSpec looks for approval wherever the issue would give the goal something new: other words, or a second life.
 func (r Reader) readSpec(ctx context.Context, g *goal.Goal, issue github.Issue, facts *goal.Facts) (string, error) {
 	s, empty := spec.FromIssue(issue.Title, issue.Body)
-	changed := empty == nil && s.Digest() != g.Spec
-	if !changed && g.Spec != "" && g.State != goal.Cancelled {
+	changed := empty == nil && s.Digest() != g.Spec && !g.Repair // Pawl itself keeps rewriting a repair's issue.
+	again := g.Repair && len(g.Unmended(facts.ToMend)) > 0
+	if !changed && !again && g.Spec != "" && g.State != goal.Cancelled {
 		return "", nil
 	}
 	approval, err := r.approval(ctx, issue)
@@ -95,7 +112,7 @@ func (r Reader) readSpec(ctx context.Context, g *goal.Goal, issue github.Issue, 
 	case approval.refusal != "" && g.State == goal.Cancelled:
 		facts.Withdrawn = approval.refusal
 	case approval.refusal != "":
-		facts.Unapproved = true
+		facts.Unapproved, facts.ToMend = changed, nil
 	case changed:
 		facts.Title, facts.Spec, facts.ApprovedBy = s.Title, s.Digest(), approval.by
 		return s.Text, nil

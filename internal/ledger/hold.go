@@ -164,6 +164,9 @@ func (h *Hold) stage(ctx context.Context, w write) (staged, error) {
 		// Evidence names commits, which must outlive squash merges, rewrites and deleted branches.
 		keep("candidates-"+strconv.Itoa(g.Rewrites), g.Head.Commit)
 		keep("checkpoint", g.Checkpoint)
+		for _, reply := range g.Replies {
+			keep(inboxName(reply.To), "")
+		}
 		s.view.goals = l.view.with(g)
 		files := git.Files{formatPath: []byte(format + "\n"), readmePath: []byte(render.Index(s.view.goals)), Paths(g.ID).File(goalFile): Encode(g)}
 		maps.Copy(files, w.entry.Files)

@@ -18,11 +18,12 @@ const (
 
 // The files of a goal, from its folder.
 const (
-	goalFile     = "goal.json"
-	SpecFile     = "spec.md"
-	ExpandedFile = "expanded-spec.md"
-	SetupFile    = "setup.sh"
-	NotesFile    = "notes.md"
+	goalFile      = "goal.json"
+	SpecFile      = "spec.md"
+	ExpandedFile  = "expanded-spec.md"
+	SetupFile     = "setup.sh"
+	NotesFile     = "notes.md"
+	HelpersFolder = "probes/helpers"
 )
 
 // Paths names one goal's files, from the ledger's root. Its value is the goal's id.
@@ -36,6 +37,9 @@ func (p Paths) File(name string) string { return p.Folder() + "/" + name }
 
 // Probe is a claim's admitted probe.
 func (p Paths) Probe(claim string) string { return p.File("probes/" + claim + ".sh") }
+
+// Helper is a file that the goal's probes share.
+func (p Paths) Helper(name string) string { return p.File(HelpersFolder + "/" + name) }
 
 // Reproduction is the failing probe that shows a gap.
 func (p Paths) Reproduction(claim string) string { return p.File("reproductions/" + claim + ".sh") }

@@ -99,35 +99,6 @@ func (v View) Read(ctx context.Context, paths ...string) ([]string, error) {
 	return texts, err
 }
 
-// Probes returns the admitted probes of a goal's claims, by claim id.
-func (v View) Probes(ctx context.Context, id string, claims []goal.Claim) (map[string]string, error) {
-	paths := make([]string, len(claims))
-	for i, c := range claims {
-		paths[i] = Paths(id).Probe(c.ID)
-	}
-	scripts, err := v.Read(ctx, paths...)
-	if err != nil {
-		return nil, err
-	}
-	probes := map[string]string{}
-	for i, c := range claims {
-		if scripts[i] == "" {
-			return nil, fmt.Errorf("%s is missing from %s; revert the commit that removed it", paths[i], Branch)
-		}
-		probes[c.ID] = scripts[i]
-	}
-	return probes, nil
-}
-
-// Setup returns the setup script that a candidate is run with.
-func (v View) Setup(ctx context.Context, id string, c goal.Candidate) (string, error) {
-	if c.Setup == "" {
-		return "", nil
-	}
-	scripts, err := v.Read(ctx, Paths(id).Setup(c.Setup))
-	return scripts[0], err
-}
-
 // Export makes dir hold a goal's folder. See [git.Repo.Export] for index.
 func (v View) Export(ctx context.Context, id, dir, index string) error {
 	return v.repo.Export(ctx, v.Commit+":"+Paths(id).Folder(), dir, index)

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,18 +23,49 @@ var wrappers = strings.Fields("env command builtin exec time timeout nice nohup 
 
 var shells = strings.Fields("sh bash dash ash ksh zsh")
 
-// InspectsOnly reports whether a shell script runs nothing but programs that look at files.
-// It gives the benefit of the doubt to what it cannot read: the other controls still apply.
-func InspectsOnly(script string) bool {
+// inspectsOnly reports whether the probe, with the helpers that it may call, runs nothing but programs that look at files.
+func (p *Probe) inspectsOnly() bool {
+	return !slices.ContainsFunc(p.sources(), func(script string) bool { return !inspectsOnly(script, p.functions()...) })
+}
+
+// UsesHelpers reports whether the probe depends on its goal's shared files.
+func (p *Probe) UsesHelpers() bool { return strings.Contains(p.Script, helpersVariable) }
+
+func (p *Probe) functions() (names []string) {
+	for _, script := range p.sources() {
+		_, defined, _ := commands(script)
+		names = append(names, defined...)
+	}
+	return names
+}
+
+var testRunner = regexp.MustCompile(`(?i)test|spec|check|jest|mocha|bats|prove|tox`)
+
+// runsTests guesses whether the probe runs the repository's own tests. A wrong yes costs only one more control.
+func (p *Probe) runsTests() bool {
+	return slices.ContainsFunc(p.sources(), func(script string) bool {
+		calls, _, ok := commands(script)
+		return !ok && testRunner.MatchString(script) || slices.ContainsFunc(calls, func(words []string) bool {
+			return !inspects(words, nil) && testRunner.MatchString(strings.Join(words, " "))
+		})
+	})
+}
+
+// inspectsOnly gives the benefit of the doubt to a script that it cannot read: the other controls still apply.
+func inspectsOnly(script string, functions ...string) bool {
+	calls, defined, ok := commands(script)
+	return ok && !slices.ContainsFunc(calls, func(words []string) bool { return !inspects(words, append(defined, functions...)) })
+}
+
+// commands returns the simple commands of a shell script, and the functions that it defines.
+func commands(script string) (calls [][]string, functions []string, ok bool) {
 	if command := unwrap(workspace.Interpreter(script)); len(command) == 0 || !slices.Contains(shells, path.Base(command[0])) {
-		return inspects(command, nil)
+		return nil, nil, inspects(command, nil)
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
-		return false
+		return nil, nil, false
 	}
-	var functions []string
-	var calls [][]string
 	for node := range syntax.Preorder(file) {
 		switch n := node.(type) {
 		case *syntax.FuncDecl:
@@ -48,7 +80,7 @@ func InspectsOnly(script string) bool {
 			calls = append(calls, words)
 		}
 	}
-	return !slices.ContainsFunc(calls, func(words []string) bool { return !inspects(words, functions) })
+	return calls, functions, true
 }
 
 // inspects reports whether one simple command only inspects.
@@ -62,16 +94,20 @@ func inspects(words, functions []string) bool {
 		return inspects(words[i+1:], nil)
 	}
 	switch {
+	case isHelper(name), (name == "." || name == "source" || slices.Contains(shells, name)) && len(words) > 1 && isHelper(words[1]):
+		return true // The helpers are read too.
 	case name == "eval":
-		return InspectsOnly(strings.Join(words[1:], " "))
+		return inspectsOnly(strings.Join(words[1:], " "))
 	case slices.Contains(shells, name):
 		i := slices.IndexFunc(words, func(w string) bool { return strings.HasPrefix(w, "-") && strings.HasSuffix(w, "c") })
-		return i > 0 && i+1 < len(words) && InspectsOnly(words[i+1])
+		return i > 0 && i+1 < len(words) && inspectsOnly(words[i+1])
 	case (name == "awk" || name == "gawk" || name == "sed" || name == "jq") && slices.Contains(words, "-f"):
 		return false // The product may be written in that language.
 	}
 	return slices.Contains(inspectors, name) || slices.Contains(functions, name)
 }
+
+func isHelper(word string) bool { return strings.HasPrefix(word, "$"+helpersVariable+"/") }
 
 // unwrap strips commands such as "env A=1" and "timeout 5" from the front of words.
 func unwrap(words []string) []string {
@@ -95,7 +131,7 @@ func systemName(word string) string {
 	return word
 }
 
-// literal returns a word's text, with "$_" for each part that is known only when the script runs.
+// literal returns a word's text, with a "$" for each part that is known only when the script runs.
 func literal(parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
@@ -106,6 +142,10 @@ func literal(parts []syntax.WordPart) string {
 			text.WriteString(p.Value)
 		case *syntax.DblQuoted:
 			text.WriteString(literal(p.Parts))
+		case *syntax.ParamExp:
+			if text.WriteString("$"); p.Param != nil {
+				text.WriteString(p.Param.Value)
+			}
 		default:
 			text.WriteString("$_")
 		}

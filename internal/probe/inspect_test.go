@@ -34,8 +34,8 @@ func TestInspectsOnly(t *testing.T) {
 		"#!/usr/bin/env python3\nimport x": false,
 		"cat <<EOF\n$(./todo list)\nEOF":   false,
 	} {
-		if got := InspectsOnly(script); got != want {
-			t.Errorf("InspectsOnly(%q) = %v, want %v", script, got, want)
+		if got := inspectsOnly(script); got != want {
+			t.Errorf("inspectsOnly(%q) = %v, want %v", script, got, want)
 		}
 	}
 }

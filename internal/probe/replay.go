@@ -6,40 +6,45 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 )
 
-// Admitted is the probe of a verified or regressed claim.
+// Admitted is the probe of a verified or regressed claim, with the subjects to replay it on.
+// Each list is one commit under the setup scripts that are worth trying.
 type Admitted struct {
 	Probe
-	Status    goal.Status
-	Candidate goal.Outcomes
-	Good      goal.Outcomes
+	Regressed bool
+	On        []Subject
+	Base      []Subject // if it never passes: the commit that the candidate starts from
+	Good      []Subject // if it does not pass there either: a commit where it held
+	Bare      []Subject // if it passes: see [Controls]
+
+	Runs struct{ On, Base, Good, Bare goal.Outcomes }
 }
 
 // confirmations is how often a probe must fail before its claim counts as regressed.
 const confirmations = 3
 
-// Replay runs admitted probes on a candidate whose setup works. One pass keeps a claim verified, and a regressed one
-// needs two. A verified claim's probe that fails is run again, and if it never passes, on the last good commit too.
-func (r *Runner) Replay(ctx context.Context, probes []*Admitted, candidate, good Subject) error {
-	for round := range confirmations {
-		_, err := r.run(ctx, candidate, pick(probes, func(p *Admitted) (job, bool) {
-			again := p.Candidate.Fails()
-			if p.Status == goal.Regressed {
-				again = round == 1 && !again
+// Replay runs admitted probes. One pass keeps a claim verified, and a regressed one needs two.
+func (r *Runner) Replay(ctx context.Context, probes []*Admitted) error {
+	var rounds []func(*Admitted) (job, bool)
+	for run := range confirmations {
+		rounds = append(rounds, func(p *Admitted) (job, bool) {
+			again := p.Runs.On.Fails()
+			if p.Regressed {
+				again = run == 1 && !again
 			}
-			return job{&p.Probe, &p.Candidate}, round == 0 || again
-		}), r.width())
-		if err != nil {
+			return job{&p.Probe, p.On, &p.Runs.On}, run == 0 || again
+		})
+	}
+	rounds = append(rounds,
+		func(p *Admitted) (job, bool) { return job{&p.Probe, p.Base, &p.Runs.Base}, p.Runs.On.Fails() },
+		func(p *Admitted) (job, bool) {
+			return job{&p.Probe, p.Good, &p.Runs.Good}, p.Runs.On.Fails() && p.Runs.Base.Passes() == 0
+		},
+		func(p *Admitted) (job, bool) { return job{&p.Probe, p.Bare, &p.Runs.Bare}, p.Runs.On.Passes() > 0 },
+	)
+	for _, want := range rounds {
+		if err := round(ctx, r, probes, want); err != nil {
 			return err
 		}
 	}
-	suspects := pick(probes, func(p *Admitted) (job, bool) {
-		return job{&p.Probe, &p.Good}, p.Status == goal.Verified && p.Candidate.Fails()
-	})
-	setUp, err := r.run(ctx, good, suspects, r.width())
-	if !setUp { // The good commit no longer builds, so a failure there is no fault of the probe's.
-		for _, j := range suspects {
-			*j.into = nil
-		}
-	}
-	return err
+	return nil
 }

@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pawl/pawl/internal/github"
@@ -14,19 +15,19 @@ import (
 // A subIssue is an issue as it should be.
 type subIssue struct {
 	name, title, text string
-	finished          bool
+	finished, dropped bool // dropped: its goal was cancelled
 }
 
 func (e *edition) priority(ctx context.Context, t goal.Tracked) error {
-	name := goal.PriorityLink(t.Number)
-	if err := e.issue(ctx, subIssue{name, render.Title(t.Title), e.page.Priority(t), e.page.Finished(t)}); err != nil {
+	name, owned := goal.PriorityLink(t.Number), e.page.Owned(t)
+	dropped := e.page.State == goal.Cancelled && !slices.ContainsFunc(owned, func(c goal.Claim) bool { return c.Guilty != "" })
+	if err := e.issue(ctx, subIssue{name, render.Title(t.Title), e.page.Priority(t), e.page.Finished(t), dropped}); err != nil {
 		return err
 	}
 	link := e.page.Links[name]
 	if link.Number == 0 || link.Gone {
 		return nil
 	}
-	owned := e.page.Owned(t)
 	if err := e.announce(ctx, link.Number, name, goal.Regressed, owned, e.page.Regression); err != nil {
 		return err
 	}
@@ -37,18 +38,18 @@ func (e *edition) gates(ctx context.Context) error {
 	if _, made := e.page.Links[goal.GatesLink]; !made && (e.page.Size == goal.Fix || e.page.Loop == 0) {
 		return nil
 	}
-	return e.issue(ctx, subIssue{goal.GatesLink, render.Title("Gates: " + e.page.Title), e.page.Gates(), e.page.State == goal.Done})
+	return e.issue(ctx, subIssue{goal.GatesLink, render.Title("Gates: " + e.page.Title), e.page.Gates(), e.page.State == goal.Done, e.page.State == goal.Cancelled})
 }
 
 // issue ensures a sub-issue. It changes the state only when Pawl's own view of it changes, so it never fights a person.
 func (e *edition) issue(ctx context.Context, want subIssue) error {
-	links, cancelled := e.page.Links, e.page.State == goal.Cancelled
+	links := e.page.Links
 	if links[want.name] == (goal.Link{}) {
-		if err := e.findOrCreate(ctx, want, !cancelled); err != nil {
+		if err := e.findOrCreate(ctx, want); err != nil {
 			return err
 		}
 	}
-	link, closed, digest := links[want.name], want.finished || cancelled, marker.Digest(want.text)
+	link, closed, digest := links[want.name], want.finished || want.dropped, marker.Digest(want.text)
 	if link.Number == 0 || link.Gone || link.Digest == digest && link.Closed == closed {
 		return nil
 	}
@@ -80,7 +81,7 @@ func (e *edition) issue(ctx context.Context, want subIssue) error {
 	return nil
 }
 
-func (e *edition) findOrCreate(ctx context.Context, want subIssue, create bool) error {
+func (e *edition) findOrCreate(ctx context.Context, want subIssue) error {
 	recent, err := e.recentIssues(ctx)
 	if err != nil {
 		return err
@@ -92,7 +93,7 @@ func (e *edition) findOrCreate(ctx context.Context, want subIssue, create bool) 
 			return e.attach(ctx, want.name, issue, mark.Digest)
 		}
 	}
-	if !create {
+	if want.dropped {
 		return nil
 	}
 	issue, err := e.GitHub.CreateIssue(ctx, want.title, marker.Stamp(e.key(want.name), want.text), recent.parent)

@@ -8,6 +8,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
@@ -18,6 +19,7 @@ import (
 // A Publisher writes to one repository.
 type Publisher struct {
 	GitHub  *github.Client
+	Mirror  *git.Repo
 	RepoURL string // where people see the repository
 
 	statuses bool // the token cannot create check runs
@@ -37,20 +39,29 @@ func (p *Publisher) Publish(ctx context.Context, g *goal.Goal, view ledger.View)
 	}
 	e := &edition{Publisher: p, page: page}
 	for _, part := range e.parts() {
-		if err := e.insist(ctx, part); err != nil {
+		err := insist(ctx, func(ctx context.Context) error {
+			err := part(ctx)
+			if err != nil {
+				e.recent = nil
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (p *Publisher) ledgerURL() string { return p.RepoURL + "/blob/" + ledger.Branch + "/" }
+
 func (p *Publisher) page(ctx context.Context, g *goal.Goal, view ledger.View) (page render.Page, err error) {
 	paths := ledger.Paths(g.ID)
-	page = render.Page{Goal: g, Ledger: p.RepoURL + "/blob/" + ledger.Branch + "/", Folder: paths.Folder()}
+	page = render.Page{Goal: g, Ledger: p.ledgerURL(), Folder: paths.Folder()}
 	if n := len(g.Loops); n > 0 {
 		page.Evidence = paths.Evidence(g.Loops[n-1].Loop)
 	}
-	if page.Probes, err = view.Probes(ctx, g.ID, g.Where(goal.Claim.Bound)); err == nil {
+	if page.Probes, err = view.Probes(ctx, g.ID, g.Where(goal.Claim.Runnable)); err == nil {
 		page.Setup, err = view.Setup(ctx, g.ID, g.Head)
 	}
 	return page, err
@@ -72,17 +83,19 @@ func (e *edition) parts() []part {
 	for _, t := range e.page.Priorities {
 		parts = append(parts, func(ctx context.Context) error { return e.priority(ctx, t) })
 	}
+	for _, r := range e.page.Replies {
+		parts = append(parts, func(ctx context.Context) error { return e.reply(ctx, r) })
+	}
 	return append(parts, e.gates, e.unownedQuestion, e.ready, e.status, e.pause)
 }
 
 // insist repeats a part whose write may or may not have landed. The part looks first, after a wait for GitHub's lists to catch up.
-func (e *edition) insist(ctx context.Context, ensure part) error {
+func insist(ctx context.Context, ensure part) error {
 	for failures := 1; ; failures++ {
 		err := ensure(ctx)
 		if !github.Uncertain(err) || failures == maxUncertain {
 			return err
 		}
-		e.recent = nil
 		select {
 		case <-time.After(500 * time.Millisecond << failures):
 		case <-ctx.Done():

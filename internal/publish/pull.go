@@ -11,7 +11,7 @@ import (
 // pull ensures the goal's pull request, once there is work on the branch. Its description changes only between loops.
 func (e *edition) pull(ctx context.Context) error {
 	g, text := e.page.Goal, e.page.Pull()
-	if g.Pushed == "" || g.State == goal.Cancelled || g.Halt.Cause == goal.BranchGone {
+	if g.Pushed == "" || g.State == goal.Cancelled || g.Merge.Commit != "" || g.Halt.Cause == goal.BranchGone {
 		return nil
 	}
 	if _, made := g.Links[goal.PullLink]; !made {

@@ -32,7 +32,7 @@ func (p Page) Progress(now time.Time) string {
 	}
 	b.add("%s\nUsed: %s, %s. Limits: %s, $%g, %d tokens.", links, goal.Count(p.Loop, "loop"), p.Budget.Spent, goal.Count(limits.Loops, "loop"), limits.USD, limits.Tokens)
 	p.claimTable(&b, p.Active())
-	return b.end(p)
+	return b.end(p.folder())
 }
 
 // Pause is the comment that tells a person that a goal needs them.
@@ -40,4 +40,23 @@ func (p Page) Pause() string { return "**Pawl has paused.** " + p.halted() + "\n
 
 func (p Page) halted() string {
 	return fmt.Sprintf("It stopped because %s.\n\n%s", inline(strings.TrimSuffix(p.Halt.Reason, ".")), remedy(p.Goal))
+}
+
+const help = `
+| Comment | What it does |
+|---|---|
+| /pawl stop | Pauses the goal, and saves the work in hand |
+| /pawl continue | Lets a paused goal go on, with its limits granted afresh |
+| /pawl accept CLAIM | Vouches for a parked claim |
+| /pawl retire CLAIM | Drops a claim for good |
+| /pawl verify | Replays every probe |
+| /pawl and any other text | Adds that text to the spec |
+`
+
+// Reply acknowledges a command.
+func Reply(r goal.Reply) string {
+	if r.Help {
+		return inline(r.Text) + "\n" + help
+	}
+	return inline(r.Text) + "\n"
 }

@@ -28,7 +28,7 @@ func (p Page) Priority(t goal.Tracked) string {
 	if p.Size == goal.Fix && t.Loop == p.Loop {
 		p.gates(&b)
 	}
-	return b.end(p)
+	return b.end(p.folder())
 }
 
 // Gates is the body of the issue that holds a build's gates.
@@ -36,7 +36,7 @@ func (p Page) Gates() string {
 	var b body
 	b.add("The gates of #%d for loop %d. Pawl updates this issue with each plan, and closes it when the goal is done.", p.Issue, p.Loop)
 	p.gates(&b)
-	return b.end(p)
+	return b.end(p.folder())
 }
 
 func (p Page) gates(b *body) {
@@ -58,9 +58,16 @@ func (p Page) gates(b *body) {
 // Regression is the comment that goes with a regression: what fails now, and how it was proved before.
 func (p Page) Regression(claims []goal.Claim) string {
 	var b body
-	b.add("**Regression.** What this issue delivered no longer holds. It leads the next plan.")
+	if claims[0].Guilty == "" {
+		b.add("**Regression.** What this issue delivered no longer holds. It leads the next plan.")
+	} else {
+		b.add("**Regression.** What this issue delivered no longer holds on the default branch. Label this issue `pawl` to have it mended, or close it as not planned to retire the claim.")
+	}
 	for _, c := range claims {
 		p.record(&b, c)
+		if c.Guilty != "" {
+			b.add("Bisection finds that it broke in %s. It last held on %s.", c.Guilty, c.Good.Commit)
+		}
 		b.add("| Loop | Commit | Status | Note |\n|---|---|---|---|")
 		for _, e := range c.History {
 			note := inline(e.Note)
@@ -70,18 +77,22 @@ func (p Page) Regression(claims []goal.Claim) string {
 			b.line("| %d | %s | %s | %s |", e.Loop, goal.Short(e.Commit), e.Status, note)
 		}
 	}
-	return b.end(p)
+	return b.end(p.folder())
 }
 
 // Question is the comment that asks a person about parked claims.
 func (p Page) Question(claims []goal.Claim) string {
 	var b body
 	b.add("**Pawl has parked %s, and needs your decision.** It could not meet what follows, or could not check it here. Other work goes on.", goal.Count(len(claims), "claim"))
-	b.add("Should it still hold? If so, say how in the description of #%d. If not, take it out there.", p.Issue)
+	if claims[0].Proposal != (goal.Proposal{}) {
+		b.add("May [this probe](%s/probes/%s.sh) take the old one's place? Comment `/pawl accept %[2]s` if so, or `/pawl continue` to hold the work to the old one.", p.folder(), claims[0].ID)
+	} else {
+		b.add("Does it hold, or should it go? Comment `/pawl accept %s` to vouch for it, `/pawl retire %[1]s` to drop it, or `/pawl` and your advice to have it tried again.", claims[0].ID)
+	}
 	for _, c := range claims {
 		p.record(&b, c)
 	}
-	return b.end(p)
+	return b.end(p.folder())
 }
 
 // Pull is the description of the pull request: what was asked, what was proved and how, and what a reviewer must weigh.
@@ -100,7 +111,7 @@ func (p Page) Pull() string {
 	for _, c := range p.Active() {
 		p.record(&b, c)
 	}
-	return b.end(p)
+	return b.end(p.folder())
 }
 
 // cautions lists what a reviewer would otherwise take for granted.
@@ -111,11 +122,16 @@ func (p Page) cautions(b *body) {
 	}
 	for _, c := range p.Active() {
 		switch {
+		case c.Vouched != "":
+			items = append(items, fmt.Sprintf("`%s` stands on the word of %s, and is never replayed.", c.ID, inline(c.Vouched)))
 		case c.HeldAtBase:
 			items = append(items, fmt.Sprintf("`%s` already held before this work.", c.ID))
 		case c.Kind == goal.Judged:
 			items = append(items, fmt.Sprintf("`%s` is only judged, by a model.", c.ID))
 		}
+	}
+	for _, c := range p.With(goal.Retired) {
+		items = append(items, fmt.Sprintf("`%s` was dropped: %s", c.ID, inline(c.Finding.Observation)))
 	}
 	for _, h := range p.HeldBack {
 		items = append(items, fmt.Sprintf("A change to %s was held back: %s.", inline(h.Path), h.Reason))

@@ -26,6 +26,8 @@ func (p Page) Whole() string {
 	return p.Ledger + p.Folder
 }
 
+func (p Page) folder() string { return p.Ledger + p.Folder }
+
 // maxBody is safe for every body on GitHub, some of whose limits count bytes and some characters.
 const maxBody = 60_000
 
@@ -48,9 +50,9 @@ func (b *body) line(format string, args ...any) {
 }
 
 // end returns the text, with a link to the whole if it was cut.
-func (b *body) end(p Page) string {
+func (b *body) end(whole string) string {
 	if b.cut {
-		fmt.Fprintf(&b.text, "\n*This is cut to fit. [The ledger has the whole](%s).*\n", p.Ledger+p.Folder)
+		fmt.Fprintf(&b.text, "\n*This is cut to fit. [The ledger has the whole](%s).*\n", whole)
 	}
 	return strings.TrimLeft(b.text.String(), "\n")
 }

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/goal"
@@ -22,7 +24,7 @@ func (p Page) record(b *body, c goal.Claim) {
 	fact("For a user", inline(f.UserImpact))
 	fact("Recommended", inline(f.Recommended))
 	if c.Kind == goal.Judged && f.Score > 0 {
-		fact("Judged", fmt.Sprintf("QA scored it %g of 10. No probe backs this", f.Score))
+		fact("Judged", fmt.Sprintf("QA scored it %g of 10, and it needs %g. No probe backs this", f.Score, c.PassMark()))
 	}
 	if c.Control != "" {
 		fact("Control", "the probe "+c.Control)
@@ -37,7 +39,15 @@ func (p Page) record(b *body, c goal.Claim) {
 		}
 	}
 	fact("Record", strings.Join(links, ", "))
+	if c.Runnable() {
+		fact("To repeat it", "`"+repeat(cmp.Or(c.Guilty, p.Head.Commit), goal.Ref{Goal: p.ID, Claim: c.ID})+"`")
+	}
 	parts = append(parts, strings.Join(facts, "\n"))
+	for _, file := range f.Files {
+		if slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, path.Ext(file)) {
+			parts = append(parts, fmt.Sprintf("![A capture](%s?raw=true)", p.Ledger+file))
+		}
+	}
 	if f.Output != "" && c.Status != goal.Verified {
 		parts = append(parts, code("text", f.Output))
 	}
@@ -62,10 +72,13 @@ func (p Page) blockers(b *body) {
 	}
 }
 
-// A Check is the check run that shows QA's verdict on the head candidate.
-type Check struct{ Title, Summary, Text string }
+// A Check is what a check run shows.
+type Check struct {
+	Title, Summary, Text string
+	Notes                []Note
+}
 
-// Check puts what needs attention first: blockers, regressions, gaps, and only then what was verified.
+// Check is QA's verdict on the head candidate. It puts what needs attention first: blockers, regressions, gaps, and only then what was verified.
 func (p Page) Check() Check {
 	var summary, text body
 	title := p.Tally()
@@ -75,13 +88,17 @@ func (p Page) Check() Check {
 	summary.add("Loop %d of #%d. Pawl ran every probe itself, on %s. [The evidence](%s) stays in the ledger.", p.Loop, p.Issue, p.Head.Commit, p.Whole())
 	if p.SetupFails() {
 		p.blockers(&summary)
-		return Check{Title: title, Summary: summary.end(p)}
+		return Check{Title: title, Summary: summary.end(p.folder())}
 	}
 	p.claimTable(&summary, p.Active())
+	var found []Note
 	for _, c := range p.Active() {
 		if len(c.History) > 0 {
 			p.record(&text, c)
 		}
+		if f := c.Finding; c.Status != goal.Verified {
+			found = append(found, notes(c.ID, f.Recommended, f.Observation, f.Output)...)
+		}
 	}
-	return Check{Title: title, Summary: summary.end(p), Text: text.end(p)}
+	return Check{Title: title, Summary: summary.end(p.folder()), Text: text.end(p.folder()), Notes: found}
 }

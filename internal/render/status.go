@@ -64,7 +64,7 @@ func remedy(g *goal.Goal) string {
 	case g.Issue != 0:
 		return g.Halt.Remedy + " To continue, comment `/pawl continue` on the issue."
 	}
-	return g.Halt.Remedy + " To continue, run the same command with --continue."
+	return g.Halt.Remedy + " To continue, run pawl continue " + g.ID + ", and then the goal."
 }
 
 // Summary says, for a terminal, where a goal stands and what comes next.
@@ -74,12 +74,12 @@ func Summary(g *goal.Goal, now time.Time) string {
 	switch {
 	case next.Action != goal.Rest:
 		lines = append(lines, fmt.Sprintf("Next: %s, because %s.", next.Action, next.Reason))
-	case g.State == goal.Done:
+	case g.State == goal.Done && g.Merge.Commit == "":
 		lines = append(lines, fmt.Sprintf("Next: nothing, because %s. The work is on %s.", next.Reason, g.Branch))
 	default:
 		lines = append(lines, "Next: nothing, because "+strings.TrimSuffix(plain.Line(next.Reason), ".")+".", remedy(g))
 	}
-	return plain.Log(strings.Join(lines, "\n")) + "\n"
+	return plain.Log(strings.TrimSpace(strings.Join(lines, "\n"))) + "\n"
 }
 
 // Table is a Summary followed by the goal's claims.
@@ -96,7 +96,9 @@ func Table(g *goal.Goal, now time.Time) string {
 // standing is a claim's status, with what a reader should know of it. A judged claim always says so.
 func standing(c goal.Claim) string {
 	var notes []string
-	if c.Kind == goal.Judged {
+	if c.Vouched != "" {
+		notes = append(notes, "vouched for")
+	} else if c.Kind == goal.Judged {
 		notes = append(notes, "judged")
 	}
 	if c.Regressions > 0 {

@@ -25,6 +25,8 @@ type Brief struct {
 	Notes          string
 	Clashed        bool // the checkpoint conflicts with a person's push
 	ProbeTimeout   time.Duration
+	Browser        bool
+	Rubrics        []goal.Rubric // all that are known; see InUse
 
 	Previous   string // the answer that was sent back
 	Objections goal.Objections
@@ -34,8 +36,12 @@ type Brief struct {
 // A Guideline is a file of instructions for agents, such as AGENTS.md.
 type Guideline struct{ Name, Text string }
 
-// PassMark is the score that a judged claim needs.
-func (Brief) PassMark() int { return goal.PassMark }
+// InUse returns the rubrics that the goal has claims from.
+func (b Brief) InUse() []goal.Rubric {
+	return slices.DeleteFunc(slices.Clone(b.Rubrics), func(r goal.Rubric) bool {
+		return !slices.ContainsFunc(b.Goal.Active(), func(c goal.Claim) bool { return c.Rubric == r.Name })
+	})
+}
 
 // AlsoDue returns the claims that QA must check though they are not planned: behaviour to keep that has no probe yet,
 // claims whose probe was withdrawn, and judged claims, which replay cannot hold.
@@ -51,7 +57,7 @@ func (b Brief) Unplanned() []goal.Claim {
 }
 
 func due(c goal.Claim) bool {
-	return c.Status == goal.Untested && (c.Kind == goal.Keep || len(c.History) > 0) || c.Status == goal.Verified && c.Kind == goal.Judged
+	return c.Status == goal.Untested && (c.Kind == goal.Keep || len(c.History) > 0) || c.Kind == goal.Judged && c.Vouched == "" && (c.Status == goal.Verified || c.Status == goal.Gap)
 }
 
 var templates = sync.OnceValue(func() *template.Template {

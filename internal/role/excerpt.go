@@ -52,7 +52,7 @@ func fit(budget int, claims []goal.Claim, show func(goal.Claim) shown) excerpt {
 }
 
 func brief(c goal.Claim) shown {
-	c.Text, c.Steps, c.Finding = plain.Line(c.Text), nil, goal.Finding{}
+	c.Text, c.Steps, c.Finding = plain.Line(c.Text), nil, goal.Finding{Score: c.Finding.Score}
 	return shown{Claim: c}
 }
 
@@ -66,7 +66,7 @@ func detailed(c goal.Claim) shown {
 	}
 	f := c.Finding
 	s.Finding = goal.Finding{
-		Observation: clip(f.Observation, 800), UserImpact: clip(f.UserImpact, 300), Recommended: clip(f.Recommended, 600), Output: plain.Tail(f.Output, 600),
+		Score: f.Score, Observation: clip(f.Observation, 800), UserImpact: clip(f.UserImpact, 300), Recommended: clip(f.Recommended, 600), Output: plain.Tail(f.Output, 600),
 	}
 	if i := slices.IndexFunc(c.History, func(e goal.Event) bool { return e.Status == goal.Verified }); i >= 0 {
 		s.Earlier = fmt.Sprintf("verified in loop %d. %s", c.History[i].Loop, clip(c.History[i].Note, 300))

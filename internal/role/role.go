@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/harness"
 	"github.com/pawl/pawl/internal/plain"
@@ -33,6 +34,7 @@ type Request struct {
 	Brief   Brief
 	Loop    int
 	Place   sandbox.Place
+	MCP     map[string]config.Server
 	Harness *harness.Runner
 	Secrets secret.Known
 	Left    func() goal.Spend // what may still be spent
@@ -98,7 +100,7 @@ func (r Request) call(ctx context.Context, attempt int) (string, error) {
 		}
 		result, err := r.Harness.Run(ctx, harness.Call{
 			Role: r.Brief.Role, Loop: r.Loop, Attempt: attempt, Prompt: prompt, Schema: schemas.Text(string(r.Brief.Role)),
-			Place: r.Place, Left: left, Spent: r.Spent,
+			Place: r.Place, MCP: r.MCP, Left: left, Spent: r.Spent,
 		})
 		r.Refused(result.Refused)
 		var failure *harness.Failure

@@ -3,8 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -28,6 +26,7 @@ type visit struct {
 	*remoteSite
 	engine *engine.Engine
 	forge  forge
+	config config.Config
 }
 
 // GitHub works on one issue of a repository or, if issue is 0, on every goal there that has work left.
@@ -37,12 +36,12 @@ func GitHub(ctx context.Context, o Options, repo string, issue int) error {
 		return err
 	}
 	defer s.close(ctx)
-	v := &visit{remoteSite: s, forge: forge{intake.Reader{GitHub: s.client}, &publish.Publisher{GitHub: s.client, RepoURL: s.url}}}
+	v := &visit{remoteSite: s, forge: forge{intake.Reader{GitHub: s.client}, &publish.Publisher{GitHub: s.client, Mirror: s.mirror, RepoURL: s.url}}}
 	base, err := s.defaultTip(ctx)
 	if err != nil {
 		return err
 	}
-	c, err := o.loadConfig(func() ([]byte, error) {
+	v.config, err = o.loadConfig(func() ([]byte, error) {
 		files, err := s.mirror.Read(ctx, base+":"+config.Path)
 		if err != nil {
 			return nil, err
@@ -52,13 +51,13 @@ func GitHub(ctx context.Context, o Options, repo string, issue int) error {
 	if err != nil {
 		return err
 	}
-	if v.engine, err = s.engine(ctx, c); err != nil {
+	if v.engine, err = s.engine(ctx, v.config); err != nil {
 		return err
 	}
 	if issue != 0 {
 		return v.named(ctx, issue)
 	}
-	return v.sweep(ctx)
+	return v.sweep(ctx, base)
 }
 
 func (v *visit) named(ctx context.Context, number int) error {
@@ -69,54 +68,12 @@ func (v *visit) named(ctx context.Context, number int) error {
 	return err
 }
 
-// sweep works on the labelled issues, and on the goals that are under way though their issue is no longer among those.
-// One goal's trouble does not keep the others waiting.
-func (v *visit) sweep(ctx context.Context) error {
-	labelled, err := v.client.Labelled(ctx, intake.Label)
-	if err != nil {
-		return err
-	}
-	var numbers []int
-	for _, issue := range labelled {
-		numbers = append(numbers, issue.Number)
-	}
-	for _, g := range v.engine.Ledger.View().Goals() {
-		if g.Issue != 0 && (g.State == goal.Running || g.State == goal.Paused || !g.Published) {
-			numbers = append(numbers, g.Issue)
-		}
-	}
-	slices.Sort(numbers)
-	if len(numbers) == 0 {
-		fmt.Fprintf(v.Out, "There is nothing to do: no open issue has the label %s.\n", intake.Label)
-	}
-	var failures []error
-	var unfinished error
-	for _, number := range slices.Compact(numbers) {
-		var refusal *intake.Refusal
-		var input *InputError
-		switch err := v.work(ctx, number, false); {
-		case errors.As(err, &refusal):
-			v.Progress.Note(refusal.Error())
-		case errors.As(err, &input), ctx.Err() != nil:
-			return err
-		case errors.Is(err, ErrUnfinished):
-			unfinished = err
-		case err != nil:
-			failures = append(failures, fmt.Errorf("goal %d: %w", number, err))
-		}
-	}
-	if len(failures) > 0 {
-		return errors.Join(failures...)
-	}
-	return unfinished
-}
-
 func (v *visit) work(ctx context.Context, number int, named bool) error {
 	id := strconv.Itoa(number)
 	if g := v.engine.Ledger.View().Goal(id); g != nil && g.Issue != number {
 		return &intake.Refusal{Issue: number, Reason: "a local goal in the ledger has that id; open a new issue for this work"}
 	}
-	return v.Options.work(ctx, v.engine, engine.Job{ID: id, Forge: v.forge, Named: named, Start: func(ctx context.Context) (*goal.Goal, error) {
+	return v.Options.work(ctx, v.engine, engine.Job{ID: id, Forge: v.forge, Named: named, Listen: 30 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
 		issue, err := v.client.Issue(ctx, number)
 		if github.Gone(err) {
 			return nil, Invalid("%s has no issue %d; check the number", v.repo.FullName, number)

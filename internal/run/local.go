@@ -15,8 +15,7 @@ import (
 
 // Local works on the goal that a spec file describes, in the repository at dir. That repository is the remote:
 // it gains the ledger and the goal's branch, and its working tree, index and other branches are not touched.
-// With resume, a paused goal is continued.
-func Local(ctx context.Context, o Options, dir, specFile string, resume bool) error {
+func Local(ctx context.Context, o Options, dir, specFile string) error {
 	text, err := spec.Read(specFile)
 	if err != nil {
 		return Invalid("--spec %s: %w", specFile, err)
@@ -43,14 +42,14 @@ func Local(ctx context.Context, o Options, dir, specFile string, resume bool) er
 	if err != nil {
 		return err
 	}
-	file := &localSpec{spec: text, source: source(top, specFile), resume: resume}
+	file := &localSpec{spec: text, source: source(top, specFile), ledger: e.Ledger}
 	if err := file.checkOwns(e.Ledger.View().Goal(id)); err != nil {
 		return err
 	}
 	if err := checkNotCheckedOut(ctx, repo, id); err != nil {
 		return err
 	}
-	return o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Start: func(ctx context.Context) (*goal.Goal, error) {
+	return o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Listen: 2 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
 		base, err := s.localBase(ctx, repo, top)
 		g := goal.New(id, base, time.Now())
 		g.Source = file.source
@@ -67,11 +66,15 @@ func (s *site) localBase(ctx context.Context, repo *git.Repo, top string) (strin
 	if head == "" {
 		return s.mirror.Commit(ctx, git.EmptyTree, "Start with no files", time.Now())
 	}
-	if changes, err := repo.Text(ctx, "--work-tree", top, "status", "--porcelain", "--untracked-files=no"); err == nil && changes != "" {
-		s.Progress.Note("the goal starts from the checked-out commit, without your uncommitted changes")
-	}
+	s.noteUncommitted(ctx, repo, top)
 	refs, err := s.mirror.Fetch(ctx, s.remote, "HEAD")
 	return refs["HEAD"], err
+}
+
+func (o Options) noteUncommitted(ctx context.Context, repo *git.Repo, top string) {
+	if changes, err := repo.Text(ctx, "--work-tree", top, "status", "--porcelain", "--untracked-files=no"); err == nil && changes != "" {
+		o.Progress.Note("this uses the checked-out commit, without your uncommitted changes")
+	}
 }
 
 // checkNotCheckedOut refuses to run while the user has one of Pawl's branches checked out: moving it would change their files.
@@ -103,7 +106,7 @@ func source(top, file string) string {
 type localSpec struct {
 	spec   spec.Spec
 	source string
-	resume bool
+	ledger *ledger.Ledger
 }
 
 // checkOwns keeps two files with the same name from being taken for two versions of one spec.
@@ -117,13 +120,20 @@ func (l *localSpec) checkOwns(g *goal.Goal) error {
 	return Invalid("goal %s came from %s, not from %s; give the new file another name, or put it where the old one was", g.ID, g.Source, l.source)
 }
 
-func (l *localSpec) Intake(_ context.Context, g *goal.Goal) (goal.Facts, string, error) {
-	facts := goal.Facts{Title: l.spec.Title, Spec: l.spec.Digest()}
-	if l.resume && g.State == goal.Paused {
-		facts.Continue = g.Continued + 1
+func (l *localSpec) Intake(ctx context.Context, g *goal.Goal, _ []*goal.Goal) (facts goal.Facts, text string, err error) {
+	if l.spec.Text != "" {
+		facts.Title, facts.Spec = l.spec.Title, l.spec.Digest()
 	}
-	l.resume = false // It answers the pause that the user has seen, not a later one.
-	return facts, l.spec.Text, nil
+	facts.Commands, err = l.ledger.Inbox(ctx, g.ID)
+	return facts, l.spec.Text, err
+}
+
+func (l *localSpec) Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts, error) {
+	if err := l.ledger.Refresh(ctx); err != nil {
+		return goal.Facts{}, err
+	}
+	facts, _, err := l.Intake(ctx, g, nil)
+	return facts, err
 }
 
 func (*localSpec) Publish(context.Context, *goal.Goal, ledger.View) error { return nil }

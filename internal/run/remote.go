@@ -46,6 +46,9 @@ func (o Options) openRemote(ctx context.Context, name string) (*remoteSite, erro
 	}
 	s.url = server + "/" + s.repo.FullName
 	s.site, err = o.openSite(ctx, git.Remote{URL: s.url + ".git", Token: s.client.Token})
+	if err == nil {
+		s.tip = s.defaultTip
+	}
 	return s, err
 }
 

@@ -11,12 +11,15 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/pawl/pawl/internal/browser"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/gateway"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/harness"
 	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/probe"
 	"github.com/pawl/pawl/internal/sandbox"
 	"github.com/pawl/pawl/internal/secret"
 	"github.com/pawl/pawl/internal/step"
@@ -33,6 +36,8 @@ type site struct {
 	private []string // further folders that the sandbox must hide
 	scratch *os.File // this run's folder, locked while the run lives
 	steps   *step.Runner
+	probes  *probe.Runner
+	tip     func(context.Context) (string, error) // fetches the default branch, if the repository is on GitHub
 }
 
 func (o Options) openSite(ctx context.Context, remote git.Remote) (*site, error) {
@@ -65,8 +70,25 @@ func (s *site) engine(ctx context.Context, c config.Config) (*engine.Engine, err
 	}, err
 }
 
-// runner checks that the sandbox and the agents are there, and puts together what steps need.
+// runner checks that the agents are there, and puts together what steps need.
 func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error) {
+	probes, err := s.prober(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	m := probes.Workspaces
+	agents := &harness.Runner{Box: m.Box, Gateway: m.Gateway, Config: c, Env: s.Env, Dir: m.Dir}
+	if err := agents.Check(); err != nil {
+		return nil, &InputError{err}
+	}
+	return &step.Runner{Config: c, Harness: agents, Workspaces: m, Probes: probes, DefaultTip: s.tip, Note: s.Progress.Note}, nil
+}
+
+// prober checks that there is a sandbox, and puts together what probes need.
+func (s *site) prober(ctx context.Context, c config.Config) (*probe.Runner, error) {
+	if s.probes != nil {
+		return s.probes, nil
+	}
 	if err := s.claimScratch(); err != nil {
 		return nil, fmt.Errorf("making Pawl's working files (XDG_CACHE_HOME moves them): %w", err)
 	}
@@ -81,14 +103,27 @@ func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error
 	if err != nil {
 		return nil, &InputError{err}
 	}
-	agents := &harness.Runner{Box: box, Gateway: gate, Config: c, Env: s.Env, Dir: dir}
-	if err := agents.Check(); err != nil {
-		return nil, &InputError{err}
-	}
-	return &step.Runner{Config: c, Harness: agents, Note: s.Progress.Note, Workspaces: &workspace.Manager{
+	s.probes = &probe.Runner{Browser: browser.Find(box), Timeout: c.Limits.ProbeTimeout.Duration, Workspaces: &workspace.Manager{
 		Repo: s.mirror, Box: box, Gateway: gate, Secrets: secret.FromEnv(s.Env),
 		Dir: dir, Cache: filepath.Join(s.dir, "cache"), SetupTimeout: c.Limits.SetupTimeout.Duration,
-	}}, nil
+	}}
+	return s.probes, nil
+}
+
+// guard returns the guard, which needs no agent. A stranger's code gets a cache of its own, and never runs without a sandbox.
+func (s *site) guard(ctx context.Context, c config.Config, view ledger.View, stranger bool) (guard.Guard, error) {
+	probes, err := s.prober(ctx, c)
+	g := guard.Guard{View: view, Probes: probes, Setup: workspace.Script(c.Setup)}
+	if err != nil || !stranger {
+		return g, err
+	}
+	if s.NoSandbox {
+		return g, errors.New("a fork's code is never run with --sandbox none; run Pawl with its sandbox")
+	}
+	apart := *probes
+	g.Probes = &apart
+	apart.Workspaces, err = probes.Workspaces.Apart()
+	return g, err
 }
 
 // claimScratch makes this run's folder, and clears away those of runs that were killed.

@@ -16,9 +16,9 @@ import (
 // unrendered matches the HTML that GitHub drops with its content: comments, declarations and instructions.
 var unrendered = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<[!?][^>]*(?:>|$)`)
 
-// readable drops the parts of Markdown that its rendering does not show. The writer who approves
+// Readable drops the parts of Markdown that its rendering does not show. The writer who approves
 // an issue sees only the rendering, so the rest could carry instructions that nobody approved.
-func readable(markdown string) string {
+func Readable(markdown string) string {
 	source := []byte(plain.Visible(markdown))
 	var out strings.Builder
 	at := 0

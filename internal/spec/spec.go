@@ -29,7 +29,7 @@ func (s Spec) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.
 
 // FromIssue makes a spec of an issue's title and body.
 func FromIssue(title, body string) (Spec, error) {
-	title, body = plain.Line(title), readable(body)
+	title, body = plain.Line(title), Readable(body)
 	if body == "" {
 		return Spec{}, errors.New("its description is empty; write there what should be built or fixed")
 	}
@@ -57,7 +57,7 @@ func Read(path string) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	if text = readable(text); text == "" {
+	if text = Readable(text); text == "" {
 		return Spec{}, errors.New("it is empty; write there what should be built or fixed")
 	}
 	first, _, _ := strings.Cut(text, "\n")

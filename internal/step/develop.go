@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/plain"
 	"github.com/pawl/pawl/internal/role"
@@ -56,7 +57,7 @@ func (t *task) develop(ctx context.Context) (string, error) {
 func (t *task) freeze(ctx context.Context, answer goal.Development, tree string, held []goal.HeldBack) (string, error) {
 	before := t.goal.Head
 	message := cmp.Or(plain.Commit(answer.Summary), plain.Title(t.goal.Plan.Priorities[0].Title))
-	commit, err := t.commit(ctx, tree, fmt.Sprintf("%s\n\nPawl-Goal: %s\nPawl-Loop: %d", message, t.goal.ID, t.goal.Loop), before.Commit)
+	commit, err := t.commit(ctx, tree, message+"\n\n"+guard.Trailers(t.goal.ID, t.goal.Loop), before.Commit)
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,7 @@ func (t *task) initialize(ctx context.Context) (string, error) {
 		return "", err
 	}
 	t.files[t.paths.File(ledger.ExpandedFile)] = textFile(answer.Spec)
-	t.goal.Initialize(answer, t.keepSetup(answer.Setup))
+	t.goal.Initialize(answer, t.keepSetup(answer.Setup), t.Config.RubricsFor(answer.Rubrics)...)
 	return "the spec is a " + string(t.goal.Size) + " with " + goal.Count(len(t.goal.Active()), "claim"), nil
 }
 

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"maps"
+	"path/filepath"
+	"slices"
 
-	"github.com/gosimple/slug"
-
+	"github.com/pawl/pawl/internal/browser"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/probe"
@@ -15,33 +16,31 @@ import (
 	"github.com/pawl/pawl/internal/workspace"
 )
 
-// What QA's captured files may add to the ledger.
-const (
-	maxCapture  = 1 << 20
-	maxCaptures = 20 << 20 // in one loop
-)
-
 // An examination is QA's work on one candidate, over all its answers.
 type examination struct {
 	*task
-	head, base probe.Subject
+	controls   *probe.Controls
 	workspace  *workspace.Workspace
 	review     goal.Review
-	captured   int
+	helpers    map[string]string
+	fixed      map[string]string           // the helpers that an admitted probe may rely on
+	applicants map[string]*probe.Applicant // the latest for each claim
+	tried      map[string]*probe.Applicant // by claim, kind and script: a refused probe gets no second draw
 }
 
 func (t *task) qa(ctx context.Context) (string, error) {
-	head, prepared, err := t.prepareHead(ctx)
+	controls, prepared, err := t.prepareHead(ctx)
 	if err != nil {
 		return "", err
 	}
 	if !prepared.Setup.OK() { // It worked for the replay, in another run.
-		return t.block(head, prepared.Setup), nil
+		return t.block(controls.Candidate, prepared.Setup), nil
 	}
-	e := &examination{task: t, head: head}
-	if e.base, err = t.subject(ctx, "base", t.goal.Base); err != nil {
+	e := &examination{task: t, controls: controls, applicants: map[string]*probe.Applicant{}, tried: map[string]*probe.Applicant{}}
+	if e.fixed, err = t.view.Helpers(ctx, t.goal.ID); err != nil {
 		return "", err
 	}
+	e.helpers = maps.Clone(e.fixed)
 	if e.workspace, err = t.Workspaces.LastingCopy(prepared); err != nil {
 		return "", err
 	}
@@ -50,63 +49,95 @@ func (t *task) qa(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	request.MCP = t.Probes.Browser.Servers(filepath.Join(request.Place.Dir, ".browser"))
 	_, err = role.Ask(ctx, request, func(a goal.Report) (goal.Objections, error) { return e.examine(ctx, a) })
 	// If an earlier answer was sound, what it proved stands though the last was not.
-	if refused := (*role.RefusedError)(nil); err != nil && (!errors.As(err, &refused) || len(e.review.Verdicts) == 0) {
+	if _, refused := errors.AsType[*role.RefusedError](err); err != nil && (!refused || len(e.review.Verdicts) == 0) {
 		return "", err
 	}
-	return t.conclude(e.review), nil
+	return e.conclude(), nil
 }
 
 // examine tests what one of QA's answers says.
 func (e *examination) examine(ctx context.Context, a goal.Report) (goal.Objections, error) {
 	verdicts, objections := e.goal.Examine(a)
-	if len(objections) > 0 {
+	if objections = append(objections, e.takeHelpers(a.Helpers)...); len(objections) > 0 {
 		return objections, nil
 	}
-	applicants := make([]*probe.Applicant, len(verdicts))
-	for i, v := range verdicts {
-		applicants[i] = &probe.Applicant{Kind: v.Kind, Gap: !v.Claimed}
-		if v.Kind != goal.Judged {
-			applicants[i].Script = workspace.Script(v.Record.Probe)
-		}
-	}
-	if err := e.probes.Try(ctx, applicants, e.head, e.base); err != nil {
-		return nil, err
-	}
-	for i, applicant := range applicants {
+	var fresh []*probe.Applicant
+	for i := range verdicts {
 		v := &verdicts[i]
-		v.Trial, v.Record.Probe = applicant.Trial, applicant.Script
-		v.Finding.Reproduction = applicant.Trial.Candidate.Fails()
-		if applicant.Script != "" {
-			v.Finding = e.logged(v.Finding, v.Record.ClaimID, &applicant.Probe)
+		if v.Record.Probe = workspace.Script(v.Record.Probe); v.Kind == goal.Judged {
+			v.Record.Probe = ""
 		}
+		if browser.Wanted(v.Record.Probe) && !e.Probes.Browser.Found() {
+			return goal.Objections{{Reason: fmt.Sprintf("the probe for %q needs a browser, and there is none; check the claim another way, or call it uncheckable", v.Record.ClaimID)}}, nil
+		}
+		key := fmt.Sprint(v.Record.ClaimID, v.Kind, v.Claimed, v.Record.Probe, e.helpers)
+		if e.tried[key] == nil {
+			e.tried[key] = &probe.Applicant{Probe: probe.Probe{Script: v.Record.Probe, Helpers: e.helpers}, Kind: v.Kind, Gap: !v.Claimed}
+			fresh = append(fresh, e.tried[key])
+		}
+		e.applicants[v.Record.ClaimID] = e.tried[key]
 		objections = append(objections, e.capture(v)...)
 	}
 	e.review.Add(verdicts, a.Handoff)
-	return append(objections, e.goal.CheckReview(e.review)...), nil
+	err := e.Probes.Try(ctx, fresh, e.controls)
+	if e.update(); err == nil && e.goal.WouldSettle(e.review) {
+		err = e.Probes.Confirm(ctx, slices.Collect(maps.Values(e.applicants)), e.controls.Candidate)
+		e.update()
+	}
+	return append(objections, e.goal.CheckReview(e.review)...), err
+}
+
+// update gives each verdict what has been seen of its probe.
+func (e *examination) update() {
+	for i := range e.review.Verdicts {
+		v := &e.review.Verdicts[i]
+		a := e.applicants[v.Record.ClaimID]
+		v.Trial, v.Finding.Output, v.Finding.Reproduction = a.Trial, a.Output, a.Trial.Candidate.Fails()
+		if v.Claimed && v.Refusal() == "" && a.UsesHelpers() {
+			maps.Copy(e.fixed, a.Helpers)
+		}
+	}
+}
+
+func (e *examination) takeHelpers(helpers []goal.Helper) (o goal.Objections) {
+	e.helpers = maps.Clone(e.helpers) // Probes already tried keep the ones that they were tried with.
+	for _, h := range helpers {
+		if old, ok := e.fixed[h.Name]; ok && old != workspace.Script(h.Content) {
+			o = append(o, goal.Objection{Reason: fmt.Sprintf("admitted probes rely on the helper %q, so it cannot change; give yours another name", h.Name)})
+		} else {
+			e.helpers[h.Name] = workspace.Script(h.Content)
+		}
+	}
+	return o
 }
 
 // capture copies the files that a record cites into the ledger.
 func (e *examination) capture(v *goal.Verdict) (o goal.Objections) {
-	for i, name := range v.Record.Files {
-		data, err := e.workspace.Read(name, maxCapture)
-		if e.captured += len(data); err == nil && e.captured > maxCaptures {
-			err = fmt.Errorf("a loop keeps %d MB of files at most", maxCaptures>>20)
+	for _, name := range v.Record.Files {
+		data, err := e.workspace.Read(name, probe.MaxCapture)
+		if err == nil {
+			v.Finding, err = e.recorder.Capture(v.Finding, v.Record.ClaimID, name, data)
 		}
 		if err != nil {
 			o = append(o, goal.Objection{Soft: true, Reason: fmt.Sprintf("the record for %q cites %q, which cannot be kept: %v", v.Record.ClaimID, name, err)})
-			continue
 		}
-		stored := fmt.Sprintf("captures/%s-%d", v.Record.ClaimID, i+1)
-		if extension := slug.Make(path.Ext(name)); extension != "" && len(extension) <= 8 {
-			stored += "." + extension
-		}
-		stored = e.paths.Loop(e.goal.Loop, stored)
-		e.files[stored] = []byte(e.Workspaces.Secrets.Redact(string(data)))
-		v.Finding.Files = append(v.Finding.Files, stored)
 	}
 	return o
+}
+
+func (e *examination) conclude() string {
+	for i := range e.review.Verdicts {
+		if v := &e.review.Verdicts[i]; v.Record.Probe != "" {
+			v.Finding = e.recorder.Keep(v.Finding, v.Record.ClaimID, &e.applicants[v.Record.ClaimID].Probe)
+		}
+	}
+	for name, content := range e.fixed {
+		e.files[e.paths.Helper(name)] = []byte(content)
+	}
+	return e.task.conclude(e.review)
 }
 
 func (t *task) conclude(review goal.Review) string {

@@ -33,7 +33,8 @@ func (t *task) request(ctx context.Context, r goal.Role, loop int, w *workspace.
 	}
 	request.Brief = role.Brief{
 		Role: r, Goal: t.goal, Spec: texts[0], Expanded: texts[1], Notes: texts[2], Setup: texts[3], FixedSetup: t.Config.Setup != "",
-		Addition: strings.TrimSpace(t.Config.Roles[r].Prompt), ProbeTimeout: t.probes.Timeout,
+		Addition: strings.TrimSpace(t.Config.Roles[r].Prompt), ProbeTimeout: t.Probes.Timeout,
+		Browser: t.Probes.Browser.Found(), Rubrics: t.Config.AllRubrics(),
 	}
 	if r != goal.Planner {
 		request.Brief.Guidelines, err = t.guidelines(ctx)
@@ -79,5 +80,6 @@ func (t *task) showHistory(ctx context.Context, r goal.Role, place sandbox.Place
 			return place, err
 		}
 	}
-	return t.Workspaces.Box.Show(place, "PAWL_HISTORY", sandbox.Mount{Host: dir, Guest: "/pawl/history"}), nil
+	place = t.Workspaces.Box.Show(place, "PAWL_HISTORY", sandbox.Mount{Host: dir, Guest: "/pawl/history"})
+	return t.Probes.ShowFolders(place, filepath.Join(place.Env["PAWL_HISTORY"], ledger.HelpersFolder)), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/harness"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/probe"
@@ -20,26 +21,26 @@ type Runner struct {
 	Config     config.Config
 	Harness    *harness.Runner
 	Workspaces *workspace.Manager
-	Note       func(text string) // tells the user of something that happened within a step
+	Probes     *probe.Runner
+	DefaultTip func(context.Context) (string, error) // fetches the default branch
+	Note       func(text string)                     // tells the user of something that happened within a step
 }
 
 // A task is one step under way.
 type task struct {
 	*Runner
-	goal   *goal.Goal
-	view   ledger.View
-	flight *Flight
-	paths  ledger.Paths
-	files  git.Files
-	probes *probe.Runner
+	goal     *goal.Goal
+	view     ledger.View
+	flight   *Flight
+	paths    ledger.Paths
+	files    git.Files
+	recorder *guard.Recorder
 }
 
 // Do carries out a step, changing g. After an error g is in no defined state, and only flight is worth keeping.
 func (r *Runner) Do(ctx context.Context, s goal.Step, g *goal.Goal, view ledger.View, flight *Flight) (ledger.Entry, error) {
-	t := &task{
-		Runner: r, goal: g, view: view, flight: flight, paths: ledger.Paths(g.ID), files: git.Files{},
-		probes: &probe.Runner{Workspaces: r.Workspaces, Timeout: r.Config.Limits.ProbeTimeout.Duration},
-	}
+	t := &task{Runner: r, goal: g, view: view, flight: flight, paths: ledger.Paths(g.ID), files: git.Files{}}
+	t.recorder = &guard.Recorder{Folder: t.paths.Loop(g.Loop, ""), Files: t.files, Secrets: r.Workspaces.Secrets}
 	message, err := t.do(ctx, s)
 	return ledger.Entry{Goal: g, Message: message, Files: t.files}, err
 }
@@ -60,12 +61,12 @@ func (t *task) do(ctx context.Context, s goal.Step) (message string, err error) 
 		return t.conclude(goal.Review{}), nil
 	case goal.DoRestore:
 		return t.restore(ctx)
-	case goal.DoPause:
-		t.goal.Stop(s.Halt)
-		return "paused: " + s.Reason, nil
-	case goal.DoFinish:
-		t.goal.State = goal.Done
-		return "done: " + t.goal.Tally(), nil
+	case goal.DoRestart:
+		return t.restart(ctx)
+	case goal.DoTakeOn:
+		return t.takeOn(ctx)
+	case goal.DoPause, goal.DoFinish:
+		return t.rest(ctx, s)
 	}
 	return "", fmt.Errorf("there is no step %q to carry out", s.Action)
 }
@@ -76,17 +77,21 @@ func (t *task) subject(ctx context.Context, name string, c goal.Candidate) (prob
 	return probe.Subject{Name: name, Commit: c.Commit, Setup: setup}, err
 }
 
+func (t *task) guard() guard.Guard { return guard.Guard{View: t.view, Probes: t.Probes} }
+
 // prepareHead runs setup on the head candidate, unless this run already has.
-func (t *task) prepareHead(ctx context.Context) (probe.Subject, *workspace.Prepared, error) {
-	head, err := t.subject(ctx, probe.CandidateName, t.goal.Head)
-	if err != nil {
-		return head, nil, err
+func (t *task) prepareHead(ctx context.Context) (c *probe.Controls, prepared *workspace.Prepared, err error) {
+	c = &probe.Controls{Repo: t.Workspaces.Repo}
+	if c.Base, err = t.subject(ctx, "base", t.goal.Base); err != nil {
+		return nil, nil, err
 	}
-	prepared, err := t.Workspaces.Prepare(ctx, head.Commit, head.Setup)
-	if err == nil {
+	if c.Candidate, err = t.subject(ctx, probe.CandidateName, t.goal.Head); err != nil {
+		return nil, nil, err
+	}
+	if prepared, err = t.Workspaces.Prepare(ctx, c.Candidate.Commit, c.Candidate.Setup); err == nil {
 		t.flight.refuse(prepared.Refused)
 	}
-	return head, prepared, err
+	return c, prepared, err
 }
 
 // keepSetup stores the setup script that a role proposes, or the configured one in its place, and returns its digest.

@@ -41,14 +41,15 @@ func (w *Workspace) Read(name string, limit int64) ([]byte, error) {
 	}
 	work := w.Place.Mounts[0]
 	if work.Changes != "" {
-		if data, err := readIn(work.Written(), name, limit); !errors.Is(err, fs.ErrNotExist) {
+		if data, err := ReadIn(work.Written(), name, limit); !errors.Is(err, fs.ErrNotExist) {
 			return data, err
 		}
 	}
-	return readIn(work.Host, name, limit)
+	return ReadIn(work.Host, name, limit)
 }
 
-func readIn(dir, name string, limit int64) ([]byte, error) {
+// ReadIn is [Workspace.Read] for any folder that an agent or a probe has written to.
+func ReadIn(dir, name string, limit int64) ([]byte, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err

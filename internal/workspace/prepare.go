@@ -3,14 +3,14 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/pawl/pawl/internal/sandbox"
 )
 
-// maxPrepared is enough for base under two setups, the last good commit and the head.
-const maxPrepared = 4
+// maxPrepared is enough for the head, in which QA may be working, and all of its controls.
+const maxPrepared = 8
 
 // Prepared is a commit as its setup script left it. Nothing runs in it again: see [Manager.Copy].
 type Prepared struct {
@@ -62,13 +62,11 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 	}
 	pass := m.Gateway.ForSetup()
 	defer pass.Close()
-	door, err := m.Box.Door(pass)
+	cmd, err := pass.Open(m.Box, p.workspace.Place, m.Dir)
 	if err != nil {
 		return err
 	}
-	place := p.workspace.Place
-	place.Env = place.Env.With(pass.Env(door.URL))
-	if p.Setup, err = m.RunScript(ctx, sandbox.Command{Place: place, Door: door}, p.script, m.SetupTimeout); err != nil {
+	if p.Setup, err = m.RunScript(ctx, cmd, p.script, m.SetupTimeout); err != nil {
 		return fmt.Errorf("running setup: %w", err)
 	}
 	p.Refused = pass.Refused()
@@ -76,4 +74,10 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 		return fmt.Errorf("setup could not download what it needs: %w", outage)
 	}
 	return nil
+}
+
+// Apart returns a manager that shares no cache and no workspace with m, and whose files go when m's do.
+func (m *Manager) Apart() (*Manager, error) {
+	dir, err := os.MkdirTemp(m.Dir, "apart")
+	return &Manager{Repo: m.Repo, Box: m.Box, Gateway: m.Gateway, Secrets: m.Secrets, Dir: dir, Cache: filepath.Join(dir, "cache"), SetupTimeout: m.SetupTimeout}, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"reflect"
 	"slices"
 	"time"
 )
@@ -29,7 +30,6 @@ type checkRun struct {
 	app                *app
 	externalID         string
 	detailsURL         string
-	annotations        int
 	started, completed time.Time
 }
 
@@ -48,10 +48,10 @@ type checkChange struct {
 }
 
 type outputChange struct {
-	Title       *string           `json:"title"`
-	Summary     *string           `json:"summary"`
-	Text        string            `json:"text"`
-	Annotations []json.RawMessage `json:"annotations"`
+	Title       *string      `json:"title"`
+	Summary     *string      `json:"summary"`
+	Text        string       `json:"text"`
+	Annotations []Annotation `json:"annotations"`
 }
 
 func (c checkChange) check() error {
@@ -111,9 +111,9 @@ func (run *checkRun) update(c checkChange) error {
 	}
 	if o := c.Output; o != nil {
 		run.Title, run.Summary, run.Text = *o.Title, *o.Summary, o.Text
-		run.annotations += len(o.Annotations)
+		run.Annotations = append(run.Annotations, o.Annotations...)
 	}
-	if run.Check != before {
+	if !reflect.DeepEqual(run.Check, before) {
 		run.repo.record(Event{Actor: run.app.login(), Kind: Reported, SHA: run.SHA, Check: run.Name, Result: cmp.Or(run.Conclusion, run.Status), Text: run.Title})
 	}
 	return nil

@@ -40,7 +40,7 @@ func (run *checkRun) json() checkJSON {
 		ID: run.id, Name: run.Name, SHA: run.SHA, ExternalID: run.externalID,
 		URL: run.repo.apiURL("/check-runs/%d", run.id), HTMLURL: run.repo.webURL("/runs/%d", run.id), DetailsURL: orNull(run.detailsURL),
 		Status: run.Status, Conclusion: orNull(run.Conclusion), Started: run.started, Completed: orNull(run.completed),
-		Output: outputJSON{orNull(run.Title), orNull(run.Summary), orNull(run.Text), run.annotations}, App: appJSON{run.app.id, run.app.slug},
+		Output: outputJSON{orNull(run.Title), orNull(run.Summary), orNull(run.Text), len(run.Annotations)}, App: appJSON{run.app.id, run.app.slug},
 	}
 }
 

@@ -69,11 +69,15 @@ func (i *issue) checkReopen() error {
 func (i *issue) followHead() error {
 	r, p := i.repo, i.pull
 	p.baseSHA = r.branches[p.Base]
-	if p.HeadSHA == r.branches[p.Head] {
+	if _, _, fork := p.fork(); fork || p.HeadSHA == r.branches[p.Head] {
 		return nil
 	}
-	p.HeadSHA, i.updated = r.branches[p.Head], r.hub.now()
-	_, err := r.run("update-ref", fmt.Sprintf("refs/pull/%d/head", i.number), p.HeadSHA)
+	return i.moveHead(r.branches[p.Head])
+}
+
+func (i *issue) moveHead(commit string) error {
+	i.pull.HeadSHA, i.updated = commit, i.repo.hub.now()
+	_, err := i.repo.run("update-ref", fmt.Sprintf("refs/pull/%d/head", i.number), commit)
 	return err
 }
 

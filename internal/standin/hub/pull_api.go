@@ -32,8 +32,8 @@ type sideJSON struct {
 
 func (i *issue) pullJSON() pullJSON {
 	r, p := i.repo, i.pull
-	side := func(branch, sha string) sideJSON { return sideJSON{r.owner + ":" + branch, branch, sha, r.json()} }
-	out := pullJSON{itemJSON: i.itemJSON(), Draft: p.Draft, Head: side(p.Head, p.HeadSHA), Base: side(p.Base, p.baseSHA), MergeSHA: orNull(p.mergeSHA)}
+	base := sideJSON{r.owner + ":" + p.Base, p.Base, p.baseSHA, r.json()}
+	out := pullJSON{itemJSON: i.itemJSON(), Draft: p.Draft, Head: i.headJSON(), Base: base, MergeSHA: orNull(p.mergeSHA)}
 	out.ID, out.URL = p.id, r.apiURL("/pulls/%d", i.number)
 	if p.Merged {
 		out.MergedAt = out.Closed

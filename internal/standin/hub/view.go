@@ -31,6 +31,14 @@ type Check struct {
 	SHA, Name            string
 	Status, Conclusion   string
 	Title, Summary, Text string
+	Annotations          []Annotation
+}
+
+// An Annotation marks a line in a check run.
+type Annotation struct {
+	Path    string `json:"path"`
+	Line    int    `json:"start_line"`
+	Message string `json:"message"`
 }
 
 // A Status is a commit status.

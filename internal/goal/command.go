@@ -1,0 +1,197 @@
+package goal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Verb is what a writer tells Pawl to do.
+type Verb string
+
+// The verbs. Guide is any text that is not another.
+const (
+	Stop     Verb = "stop"
+	Continue Verb = "continue"
+	Retire   Verb = "retire"
+	Accept   Verb = "accept"
+	Verify   Verb = "verify"
+	Help     Verb = "help"
+	Guide    Verb = "guide"
+)
+
+// A Command is one thing that a writer has said to a goal.
+type Command struct {
+	ID     int64 // of the comment; a command is obeyed once
+	By     string
+	Where  int // the issue or pull request to reply on; 0 for none
+	Verb   Verb
+	Claims []string // for Retire and Accept
+	Text   string   // for Guide
+}
+
+// A Reply acknowledges a command.
+type Reply struct {
+	To    int64  `json:"to"`
+	Where int    `json:"where,omitempty"`
+	Text  string `json:"text"`
+	Help  bool   `json:"help,omitempty"` // it should list the commands
+}
+
+// Guidance is a writer's addition to the spec.
+type Guidance struct {
+	By   string `json:"by"`
+	Text string `json:"text"`
+}
+
+// ParseCommand reads what follows "/pawl". A lone word that is no verb is more likely a slip than guidance, and gets help.
+func ParseCommand(text string) Command {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	words := strings.FieldsFunc(strings.TrimRight(first, ".! "), func(r rune) bool { return strings.ContainsRune(" \t\u00a0,`", r) })
+	words = slices.DeleteFunc(words, func(w string) bool { return strings.EqualFold(w, "please") || strings.EqualFold(w, "now") })
+	if len(words) == 0 {
+		words = []string{""}
+	}
+	switch verb := Verb(strings.ToLower(words[0])); {
+	case verb == Retire || verb == Accept:
+		return Command{Verb: verb, Claims: words[1:]}
+	case len(words) == 1 && slices.Contains([]Verb{Stop, Continue, Verify, Help}, verb):
+		return Command{Verb: verb}
+	case len(strings.Fields(text)) < 2:
+		return Command{Verb: Help}
+	}
+	return Command{Verb: Guide, Text: strings.TrimSpace(text)}
+}
+
+// Heard reports whether a command has been obeyed.
+func (g *Goal) Heard(id int64) bool {
+	return slices.ContainsFunc(g.Replies, func(r Reply) bool { return r.To == id })
+}
+
+func (g *Goal) obey(c Command, f *Facts) {
+	if g.Heard(c.ID) {
+		return
+	}
+	reply := Reply{To: c.ID, Where: c.Where}
+	switch c.Verb {
+	case Stop:
+		reply.Text = g.stopFor(c.By)
+	case Continue:
+		reply.Text = g.resume(f)
+	case Retire, Accept:
+		reply.Text = g.decide(c)
+	case Verify:
+		if reply.Text = "The work is merged, so the guard replays its probes."; g.Merge.Commit == "" {
+			g.Replayed, reply.Text = Candidate{}, "Pawl will replay every probe on "+Short(g.Head.Commit)+"."
+		}
+	case Guide:
+		g.Guidance, reply.Text = append(g.Guidance, Guidance{c.By, c.Text}), "That guidance has joined the spec, and the claims will be revised to match."
+	default:
+		reply.Text, reply.Help = "These are Pawl's commands.", true
+	}
+	g.Replies = append(g.Replies, reply)
+}
+
+func (g *Goal) stopFor(who string) string {
+	if g.State != Running && g.State != Paused {
+		return fmt.Sprintf("The goal is %s, so there is nothing to stop.", g.State)
+	}
+	g.Stop(Halt{Cause: Stopped, Reason: who + " said stop", Remedy: "Continue when you are ready."})
+	return "Stopped. Nothing more is spent until you continue."
+}
+
+// resume grants the limits afresh, and gives parked claims their attempts back.
+func (g *Goal) resume(f *Facts) string {
+	if g.State != Paused {
+		return fmt.Sprintf("The goal is %s, so there is nothing to continue.", g.State)
+	}
+	if f.PullClosed {
+		delete(g.Links, PullLink)
+		f.PullClosed = false
+	}
+	if f.Branch == "" {
+		g.Pushed = ""
+	}
+	g.State, g.Halt, g.Stalls, g.Budget.Granted = Running, Halt{}, 0, g.Budget.Spent
+	g.unpark()
+	return "Continuing, with the limits granted afresh."
+}
+
+func (g *Goal) unpark() {
+	for i := range g.Claims {
+		c := &g.Claims[i]
+		if c.Status != Parked {
+			continue
+		}
+		if c.Attempts = 0; c.Origin.Goal != "" {
+			g.set(c, Regressed, c.Finding)
+		} else {
+			g.set(c, Gap, c.Finding)
+		}
+	}
+}
+
+// Named finds a claim as a person would name it: in any letter case, and with or without its goal.
+func (g *Goal) Named(name string) *Claim {
+	for i, c := range g.Claims {
+		for _, alias := range []string{c.ID, Ref{Goal: g.ID, Claim: c.ID}.String(), c.Origin.String()} {
+			if strings.EqualFold(alias, name) {
+				return &g.Claims[i]
+			}
+		}
+	}
+	return nil
+}
+
+// Subjects returns the claims that a command to retire or accept is about: those named, or else the only parked one.
+// If it cannot be obeyed for all of them, it returns the reason.
+func (g *Goal) Subjects(c Command) (claims []*Claim, refusal string) {
+	if parked := IDs(g.With(Parked)); len(c.Claims) == 0 && len(parked) == 1 {
+		c.Claims = parked
+	}
+	for _, name := range c.Claims {
+		switch claim := g.Named(name); {
+		case claim == nil:
+			return nil, fmt.Sprintf("there is no claim %q; the claims are %s", name, list(IDs(g.Active())))
+		case c.Verb == Accept && claim.Status != Parked:
+			return nil, fmt.Sprintf("only a parked claim can be accepted, and %s is %s", name, claim.Status)
+		default:
+			claims = append(claims, claim)
+		}
+	}
+	if len(claims) == 0 && (c.Verb == Retire || c.Verb == Accept) {
+		return nil, fmt.Sprintf("say which claim to %s; the claims are %s", c.Verb, list(IDs(g.Active())))
+	}
+	return claims, ""
+}
+
+func (g *Goal) decide(c Command) string {
+	claims, refusal := g.Subjects(c)
+	if refusal != "" {
+		return "Nothing was done: " + refusal + "."
+	}
+	var ids []string
+	for _, claim := range claims {
+		if ids = append(ids, claim.ID); c.Verb == Retire {
+			g.set(claim, Retired, Finding{Observation: c.By + " retired it."})
+		} else {
+			g.accept(claim, c.By)
+		}
+	}
+	return fmt.Sprintf("%s: %s.", map[Verb]string{Retire: "Retired", Accept: "Accepted"}[c.Verb], list(ids))
+}
+
+// accept verifies a parked claim on a person's word or, if it waits with a new probe, lets that take over.
+func (g *Goal) accept(c *Claim, who string) {
+	proposal := c.Proposal
+	if proposal == (Proposal{}) {
+		g.set(c, Verified, Finding{Observation: who + " vouches for it."})
+		c.Vouched = who
+		return
+	}
+	c.Kind, c.Replaced = proposal.Kind, true
+	c.Finding.Observation = who + " agreed to its new probe."
+	g.set(c, Verified, c.Finding)
+	c.Control, g.Replayed = proposal.Control, Candidate{}
+	g.Replacements = append(g.Replacements, Outdated{c.ID, proposal.Reason})
+}

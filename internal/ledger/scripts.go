@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pawl/pawl/internal/goal"
+)
+
+// Probes returns the admitted probes of a goal's claims, by claim id. An inherited claim has its original's,
+// and a gap has its reproduction.
+func (v View) Probes(ctx context.Context, id string, claims []goal.Claim) (map[string]string, error) {
+	paths := make([]string, len(claims))
+	for i, c := range claims {
+		if paths[i] = Paths(id).Probe(c.ID); c.Inherited() {
+			paths[i] = Paths(c.Origin.Goal).Probe(c.Origin.Claim)
+		} else if !c.Bound() {
+			paths[i] = Paths(id).Reproduction(c.ID)
+		}
+	}
+	scripts, err := v.Read(ctx, paths...)
+	if err != nil {
+		return nil, err
+	}
+	probes := map[string]string{}
+	for i, c := range claims {
+		if scripts[i] == "" {
+			return nil, fmt.Errorf("%s is missing from %s; revert the commit that removed it", paths[i], Branch)
+		}
+		probes[c.ID] = scripts[i]
+	}
+	return probes, nil
+}
+
+// Helpers returns the files that a goal's probes share, by name.
+func (v View) Helpers(ctx context.Context, id string) (map[string]string, error) {
+	names, err := v.repo.List(ctx, v.Commit+":"+Paths(id).File(HelpersFolder))
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = Paths(id).Helper(name)
+	}
+	contents, err := v.Read(ctx, paths...)
+	helpers := map[string]string{}
+	for i, name := range names {
+		helpers[name] = contents[i]
+	}
+	return helpers, err
+}
+
+// Setup returns the setup script that a candidate is run with.
+func (v View) Setup(ctx context.Context, id string, c goal.Candidate) (string, error) {
+	if c.Setup == "" {
+		return "", nil
+	}
+	scripts, err := v.Read(ctx, Paths(id).Setup(c.Setup))
+	return scripts[0], err
+}

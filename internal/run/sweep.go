@@ -1,0 +1,115 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pawl/pawl/internal/engine"
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/guard"
+	"github.com/pawl/pawl/internal/intake"
+	"github.com/pawl/pawl/internal/patrol"
+)
+
+// sweep does all that a repository needs, with no event to say where to look. The guard comes before the goals
+// that have work to do, since those may take hours. One thing's trouble does not keep the others waiting.
+func (v *visit) sweep(ctx context.Context, tip string) error {
+	resting, working, err := v.due(ctx)
+	if err != nil {
+		return err
+	}
+	var t tally
+	for _, number := range resting {
+		if v.sweepGoal(ctx, number, &t); t.fatal != nil {
+			return t.fatal
+		}
+	}
+	p := v.patrol()
+	bound, err := p.Default(ctx, tip)
+	if t.add("guarding "+p.Branch, err); bound {
+		t.add("guarding pull requests", p.Pulls(ctx, tip))
+	}
+	for _, number := range working {
+		if v.sweepGoal(ctx, number, &t); t.fatal != nil {
+			return t.fatal
+		}
+	}
+	switch {
+	case len(working) > 0 && bound:
+		t.add("guarding pull requests", p.Pulls(ctx, tip))
+	case len(working)+len(resting) == 0:
+		fmt.Fprintf(v.Out, "No goal has work to do: no open issue has the label %s.\n", intake.Label)
+	}
+	return t.result()
+}
+
+// due returns the issues to look at: those whose goal is over but may have news, and those that may need work.
+func (v *visit) due(ctx context.Context) (resting, working []int, err error) {
+	labelled, err := v.client.Labelled(ctx, intake.Label)
+	for _, issue := range labelled {
+		working = append(working, issue.Number)
+	}
+	for _, g := range v.engine.Ledger.View().Goals() {
+		switch i := slices.Index(working, g.Issue); {
+		case g.Issue == 0 || i < 0 && !g.Watched():
+		case g.Rests() && i < 0:
+			resting = append(resting, g.Issue)
+		case i < 0:
+			working = append(working, g.Issue)
+		}
+	}
+	slices.Sort(working)
+	return resting, working, err
+}
+
+func (v *visit) sweepGoal(ctx context.Context, number int, t *tally) {
+	err := v.work(ctx, number, false)
+	if refusal, ok := errors.AsType[*intake.Refusal](err); ok {
+		v.Progress.Note(refusal.Error())
+		return
+	}
+	if _, input := errors.AsType[*InputError](err); input || ctx.Err() != nil {
+		t.fatal = err
+	}
+	t.add(fmt.Sprint("goal ", number), err)
+}
+
+func (v *visit) patrol() *patrol.Patrol {
+	return &patrol.Patrol{
+		Engine: v.engine, Reader: v.forge.Reader, Publisher: v.forge.Publisher, Remote: v.remote, Branch: v.repo.DefaultBranch,
+		ForgeOf: func(g *goal.Goal) engine.Forge {
+			if g.Issue == 0 {
+				return &localSpec{ledger: v.engine.Ledger}
+			}
+			return v.forge
+		},
+		Guard: func(ctx context.Context, stranger bool) (guard.Guard, error) {
+			return v.guard(ctx, v.config, v.engine.Ledger.View(), stranger)
+		},
+	}
+}
+
+// A tally gathers how the parts of a sweep ended.
+type tally struct {
+	failures   []error
+	unfinished error
+	fatal      error // it would be the same for every other part
+}
+
+func (t *tally) add(what string, err error) {
+	switch {
+	case errors.Is(err, ErrUnfinished) || patrol.Held(err):
+		t.unfinished = ErrUnfinished
+	case err != nil:
+		t.failures = append(t.failures, fmt.Errorf("%s: %w", what, err))
+	}
+}
+
+func (t *tally) result() error {
+	if len(t.failures) > 0 {
+		return errors.Join(t.failures...)
+	}
+	return t.unfinished
+}
