@@ -14,7 +14,8 @@ const module = "github.com/pawl/pawl/"
 // layers lists every package, top down. A package may import only from the layers below its own.
 var layers = []string{
 	"cmd/pawl",
-	"demo standin/hubtest",
+	"app action demo eval",
+	"doctor scaffold report export standin/hubtest",
 	"run standin/hub standin/model",
 	"patrol",
 	"engine intake publish",
@@ -54,13 +55,13 @@ func TestImportRules(t *testing.T) {
 	// only names the packages that may import from a path.
 	only := map[string]string{
 		"github.com/google/go-github": "./github", "github.com/bradleyfalzon": "./github", "github.com/gregjones": "./github",
-		"./github":   "./run ./patrol ./intake ./publish ./marker",
+		"./github":   "./app ./action ./doctor ./run ./patrol ./intake ./publish ./marker",
 		"./standin":  "./demo ./standin/hubtest",
 		"./testtool": "./standin/hubtest ./sandbox/sandboxtest", "testing": "./testtool ./standin/hubtest ./sandbox/sandboxtest",
 	}
 	// pure names all that the packages with no I/O may import.
 	pure := map[string]string{
-		"./goal":   "cmp fmt math slices strconv strings time",
+		"./goal":   "cmp fmt maps math slices strconv strings time",
 		"./render": "cmp fmt path regexp slices strconv strings text/tabwriter time encoding/xml ./goal ./plain",
 	}
 	for name, paths := range imports(t) {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +42,7 @@ func (c *cli) root() *cobra.Command {
 	flags.StringVar(&c.config, "config", "", "read settings from `FILE`, not from the repository")
 	flags.StringVar(&c.sandbox, "sandbox", "bubblewrap", "none runs agents and probes with all your rights")
 	root.AddCommand(c.runCommand(), c.statusCommand(), c.verifyCommand(), c.demoCommand())
-	root.AddCommand(c.steerCommands()...)
+	root.AddCommand(slices.Concat(c.steerCommands(), c.actionCommands(), c.appCommands(), c.reportCommands(), c.protocolCommands())...)
 	return root
 }
 

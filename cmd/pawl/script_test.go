@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,16 +27,24 @@ func TestMain(m *testing.M) {
 // TestScripts runs the scenarios in testdata/script. testdata/README.md lists their commands.
 func TestScripts(t *testing.T) { runScripts(t, filepath.Join(testtool.Root(), "testdata", "script")) }
 
-func runScripts(t *testing.T, dir string) {
+// verbs are a scenario's commands, by name.
+type verbs map[string]func(*world, []string)
+
+// runScripts runs the scenarios in dir, which may use more verbs than the usual ones, or other meanings of them.
+func runScripts(t *testing.T, dir string, more ...verbs) {
 	testtool.Program(t, "bwrap")
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
-	for name, verb := range map[string]func(*world, []string){
+	all := verbs{
 		"story": (*world).story, "repo": (*world).commitRepo, "commit": (*world).commit, "configure": (*world).configure, "only-programs": (*world).onlyPrograms,
 		"exits": (*world).exits, "crashing": (*world).crashing, "calls": (*world).printCalls, "evidence": (*world).evidence,
 		"github": (*world).startGitHub, "as": (*world).act, "require": (*world).require, "report": (*world).report,
 		"lose-replies": (*world).loseReplies, "timeline": (*world).timeline, "show": (*world).show, "checks": (*world).checks,
 		"writes": (*world).writes, "requests": (*world).requests,
-	} {
+	}
+	for _, each := range more {
+		maps.Copy(all, each)
+	}
+	for name, verb := range all {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated {
 				ts.Fatalf("%s cannot be negated", name)

@@ -23,15 +23,11 @@ func (c *cli) statusCommand() *cobra.Command {
 		Short: "Show each goal, its claims, its next step and why",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			read, from := run.LocalGoals, c.dir
-			if repo != "" {
-				read, from = run.GitHubGoals, repo
-			}
-			goals, err := read(cmd.Context(), c.options(), from)
+			view, err := run.Ledger(cmd.Context(), c.options(), c.dir, repo)
 			if err != nil {
 				return err
 			}
-			return c.printStatus(goals, asJSON)
+			return c.printStatus(view.Goals(), asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

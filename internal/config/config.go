@@ -24,9 +24,9 @@ type Config struct {
 	Prices  map[string]Price   `json:"prices"`
 	Rubrics []goal.Rubric      `json:"rubrics"`
 
-	// FromOperator is set for a file given by --config. Only that may name a program on the host,
-	// reach a private address, or replace a price that Pawl knows.
-	FromOperator bool `json:"-"`
+	// Operator holds the settings from a file given by --config, if there is one. Only those may name
+	// a program on the host, reach a private address, or replace a price that Pawl knows.
+	Operator *Config `json:"-"`
 }
 
 // An Agent is a harness and how to call it.

@@ -22,8 +22,10 @@ const MaxBytes = 256 << 10
 const maxDepth = 20
 
 // Parse reads a configuration file. Its errors begin with name and, where there is one, the line.
-func Parse(name string, data []byte) (Config, error) {
-	c, line, err := parse(data)
+func Parse(name string, data []byte) (Config, error) { return parseOver(Default(), name, data) }
+
+func parseOver(start Config, name string, data []byte) (Config, error) {
+	c, line, err := parse(start, data)
 	var syntax yaml.Error
 	if errors.As(err, &syntax) && syntax.GetToken() != nil {
 		line, err = syntax.GetToken().Position.Line, fmt.Errorf("this is not valid YAML (%s); check the line's indentation and quotes", syntax.GetMessage())
@@ -37,8 +39,7 @@ func Parse(name string, data []byte) (Config, error) {
 	return c, nil
 }
 
-func parse(data []byte) (c Config, line int, err error) {
-	c = Default()
+func parse(c Config, data []byte) (_ Config, line int, err error) {
 	root, err := parseYAML(data)
 	if root == nil {
 		return c, 0, err

@@ -47,10 +47,15 @@ type Job struct {
 	Named  bool                                      // a person asked for this goal by name
 	Listen time.Duration                             // how often to look for interruptions
 
+	Again    string                        // a commit to replay, if it is the head candidate
+	Survey   bool                          // if there is a step to take, return [ErrDue] and write nothing
 	Idle     bool                          // take in the news and publish it, but carry out no step
 	Commands []goal.Command                // said somewhere that the forge does not read
 	Amend    func(*goal.Goal) ledger.Entry // a change to make under the goal's lease
 }
+
+// ErrDue ends the survey of a goal that has a step to take.
+var ErrDue = errors.New("the goal has a step to take")
 
 // StepError reports that a step kept failing, and that the goal is paused for it.
 type StepError struct{ error }
@@ -73,6 +78,8 @@ func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
 		if news == nil && p.goal.Published && job.Amend == nil {
 			return p.goal, nil
 		}
+	} else if job.Survey {
+		return p.goal, ErrDue
 	} else if _, err := e.Steps(ctx); err != nil {
 		return nil, err
 	}

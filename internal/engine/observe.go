@@ -35,6 +35,9 @@ func (p *pass) observe(ctx context.Context) (*ledger.Entry, error) {
 func (p *pass) complete(ctx context.Context, f *goal.Facts) error {
 	g := p.goal
 	f.Now, f.Limits, f.Named, f.Commands = time.Now(), p.Limits, p.job.Named && p.hold == nil, append(f.Commands, p.job.Commands...)
+	if f.Upstream = p.Ledger.Tip(g.BaseBranch); p.hold == nil {
+		f.Again = p.job.Again
+	}
 	if p.job.Idle { // Its caller may not know the goal's configuration.
 		f.Limits = g.Budget.Limits
 	}
@@ -42,6 +45,12 @@ func (p *pass) complete(ctx context.Context, f *goal.Facts) error {
 		if other.ID != g.ID {
 			f.OthersUSD += other.Budget.SpentOn(f.Now)
 		}
+	}
+	if f.Merge.Commit != "" { // The merge may be newer than the last look at the default branch.
+		if err := p.Ledger.Refresh(ctx); err != nil {
+			return err
+		}
+		f.Upstream = p.Ledger.Tip(g.BaseBranch)
 	}
 	if f.Merge.Commit != "" && f.Merge.Head != g.Head.Commit {
 		// Unless the merge took an earlier commit, it took all of Pawl's work, with a person's on top.

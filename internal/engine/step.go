@@ -20,7 +20,7 @@ const (
 // step carries out one step and saves it. If it fails, the goal stays as it was, less what the step spent.
 func (p *pass) step(ctx context.Context, next goal.Step) error {
 	before, flight := ledger.Clone(p.goal), step.NewFlight(next.Action.Role())
-	before.Budget.OthersUSD = p.goal.Budget.OthersUSD
+	before.Budget.OthersUSD, before.Upstream = p.goal.Budget.OthersUSD, p.goal.Upstream
 	entry, err := p.attempt(ctx, next, before, flight)
 	if err == nil {
 		p.settle(ctx, flight)
@@ -79,6 +79,7 @@ func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, f
 		}
 		p.Progress.Note(fmt.Sprintf("goal %s: %s failed, and will be tried again: %v", p.goal.ID, next.Action, err))
 		p.goal = ledger.Clone(before)
+		p.goal.Upstream = before.Upstream
 		select {
 		case <-time.After(time.Duration(try) * time.Second):
 		case <-ctx.Done():

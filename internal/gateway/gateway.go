@@ -35,8 +35,12 @@ func New(env environ.Vars, c config.Config) (*Gateway, error) {
 	if err := cmp.Or(providersErr, mirrorsErr, authoritiesErr, upstreamErr, namedErr, configuredErr); err != nil {
 		return nil, err
 	}
-	if c.FromOperator {
-		named = append(named, configured...)
+	if c.Operator != nil {
+		own, err := parseHosts("hosts", c.Operator.Hosts)
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, own...)
 	}
 	for _, m := range mirrors.list {
 		// Lock files name a mirror by its own address. On loopback that would be the sandbox's.

@@ -65,7 +65,12 @@ func perMillion(input, output, cacheRead, cacheWrite float64) config.Price {
 func readPrices(c config.Config) prices {
 	all := maps.Clone(listPrices)
 	for model, price := range c.Prices {
-		if _, listed := listPrices.find(model); !listed || c.FromOperator {
+		if _, listed := listPrices.find(model); !listed {
+			all[model] = tariff{short: price}
+		}
+	}
+	if c.Operator != nil {
+		for model, price := range c.Operator.Prices {
 			all[model] = tariff{short: price}
 		}
 	}

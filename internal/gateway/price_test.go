@@ -62,7 +62,11 @@ func TestPrices(t *testing.T) {
 		{model: "free", usage: usage{input: 1}},
 		{model: "claude-sonnet-5-99", usage: usage{input: 1}, unpriced: true},
 	} {
-		got := readPrices(config.Config{Prices: configured, FromOperator: c.operator}).cost(c.usage, c.model)
+		settings := config.Config{Prices: configured}
+		if c.operator {
+			settings = settings.AsOperator()
+		}
+		got := readPrices(settings).cost(c.usage, c.model)
 		if math.Abs(got.USD-c.usd) > 1e-9 || got.Unpriced != c.unpriced {
 			t.Errorf("%+v: got %+v", c, got)
 		}

@@ -87,7 +87,7 @@ func TestPrivateAddressNeedsTheOperator(t *testing.T) {
 		want   bool
 	}{
 		{config: config.Config{Hosts: []string{"example.com"}}},
-		{config: config.Config{Hosts: []string{"example.com"}, FromOperator: true}, want: true},
+		{config: config.Config{Hosts: []string{"example.com"}}.AsOperator(), want: true},
 		{env: environ.Vars{"PAWL_HOSTS": "other.test, example.com"}, want: true},
 	} {
 		w := newWorld(t)

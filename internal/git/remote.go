@@ -34,11 +34,14 @@ func (m Remote) call(ctx context.Context, args ...string) (Call, error) {
 // Refs are commits by the full name of their ref.
 type Refs map[string]string
 
+// ErrNoRef marks a fetch of a ref that the remote does not have.
+var ErrNoRef = errors.New("the remote has no such ref")
+
 // fetched is where a remote's refs are kept.
 const fetched = "refs/fetched/"
 
 // Fetch brings in the refs that match the patterns, and returns them under the remote's names.
-// A pattern that ends in "*" may match nothing.
+// A pattern that ends in "*" may match nothing. For another, that is [ErrNoRef].
 func (r *Repo) Fetch(ctx context.Context, from Remote, patterns ...string) (Refs, error) {
 	refspecs := make([]string, len(patterns))
 	for i, p := range patterns {
@@ -68,6 +71,9 @@ func (r *Repo) fetch(ctx context.Context, from Remote, refspecs []string) (Refs,
 	defer unlock()
 	if _, err = r.Run(ctx, call); err != nil && r.clearLocks() {
 		_, err = r.Run(ctx, call)
+	}
+	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+		err = fmt.Errorf("%w: %w", ErrNoRef, err)
 	}
 	if err != nil {
 		return nil, err

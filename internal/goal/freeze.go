@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -38,6 +39,9 @@ func (g *Goal) Freeze(c Candidate, outdated []Outdated, held []HeldBack) {
 // Absorb takes in what a step spent and, if the Developer's work has not been frozen, its checkpoint.
 func (g *Goal) Absorb(role Role, spend Spend, checkpoint string, now time.Time) {
 	g.Budget.Charge(role, spend, now)
+	if n := len(g.Loops); n > 0 && g.Phase == Concluded && role != Planner && role != Initializer {
+		g.Loops[n-1].Spent = maps.Clone(g.Budget.ByRole)
+	}
 	if checkpoint != "" && g.Phase == Planned {
 		g.Checkpoint = checkpoint
 	}

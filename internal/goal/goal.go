@@ -3,7 +3,10 @@
 // It does no I/O and reads no clock, so every decision can be repeated from the ledger alone.
 package goal
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // State is where a goal stands as a whole.
 type State string
@@ -89,6 +92,7 @@ type Goal struct {
 	Pushed     string    `json:"pushed,omitempty"`     // where Pawl last saw the goal branch
 	Rewrites   int       `json:"rewrites,omitempty"`   // how often a person rewrote the goal branch
 	Checkpoint string    `json:"checkpoint,omitempty"` // a commit of Developer work that was cut short
+	Upstream   string    `json:"-"`                    // where the default branch is. It is read afresh, not stored
 	Work       Work      `json:"work,omitzero"`
 	Merge      Merge     `json:"merge,omitzero"`   // of the current branch
 	Merges     int       `json:"merges,omitempty"` // of earlier branches
@@ -131,6 +135,12 @@ func New(id, base string, now time.Time) Goal {
 	}
 }
 
+// Local reports whether the goal lives in someone's own repository, with nothing on GitHub.
+func (g *Goal) Local() bool { return g.BaseBranch == "" }
+
+// Thread returns the number of the issue or pull request where the goal meets people, or 0 if it has none yet.
+func (g *Goal) Thread() int { return cmp.Or(g.Issue, g.Links[PullLink].Number) }
+
 // A Blocker stops a candidate whatever its claims say.
 type Blocker struct {
 	ID     string `json:"id"`
@@ -153,6 +163,7 @@ type LoopSummary struct {
 	Claims   int                `json:"claims"`
 	Scores   map[string]float64 `json:"scores,omitempty"` // of the judged claims
 	Score    float64            `json:"score,omitempty"`  // their weighted mean
+	Spent    map[Role]Spend     `json:"spent,omitempty"`  // by then, in all
 }
 
 // Links says, by key, where each part of a goal is shown on GitHub.

@@ -51,6 +51,9 @@ func (g *Goal) Restart(tip, unmerged string) {
 	g.advance(Candidate{Commit: tip, Setup: g.Head.Setup})
 	g.Base, g.Best, g.Below = g.Head, Best{}, 0
 	delete(g.Links, PullLink)
+	if g.Issue == 0 { // Its status comment was on that pull request.
+		delete(g.Links, StatusLink)
+	}
 	if unmerged == "" {
 		return
 	}

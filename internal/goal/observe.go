@@ -49,8 +49,10 @@ type Facts struct {
 
 	Commands []Command // from writers, oldest first
 	ToMend   []Ref     // regressed claims of merged goals, which this goal's issue owns
+	Again    string    // a commit that a writer wants replayed
 	Named    bool      // a person has just run this goal by name
 
+	Upstream   string // where the default branch is
 	Branch     string // where the goal branch is; empty if it does not exist
 	Rewritten  bool   // the branch no longer contains the head candidate
 	PullClosed bool
@@ -66,12 +68,16 @@ type Checks struct {
 
 // Observe brings the goal up to date with what people have done.
 func (g *Goal) Observe(f Facts) {
-	g.Budget.Limits, g.Budget.OthersUSD, g.Unapproved = f.Limits, f.OthersUSD, f.Unapproved
+	g.Budget.Limits, g.Budget.OthersUSD, g.Unapproved, g.Upstream = f.Limits, f.OthersUSD, f.Unapproved, f.Upstream
 	version, decided := g.version(), len(g.With(Parked))
 	if f.Spec != "" && f.Spec != g.Spec {
 		g.Title, g.Spec, g.ApprovedBy = f.Title, f.Spec, f.ApprovedBy
 	}
 	g.notePull(f)
+	if f.Again == g.Head.Commit && g.Merge.Commit == "" {
+		g.Replayed = Candidate{}
+		delete(g.Links, CheckLink)
+	}
 	for _, c := range f.Commands {
 		g.obey(c, &f)
 	}

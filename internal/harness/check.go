@@ -49,7 +49,7 @@ func (r *Runner) checkProgram(what string, words []string) error {
 	switch {
 	case !filepath.IsAbs(name) && strings.ContainsRune(name, '/'):
 		return fmt.Errorf("%s %q is a relative path, which would run whatever the Developer put there; %s", what, name, remedy)
-	case !r.Config.FromOperator && r.Box.Isolated():
+	case !r.Config.Trusts(words) && r.Box.Isolated():
 		// Asking the sandbox, not the host, tells a repository nothing about the host's files.
 		look := []string{"sh", "-c", `p=$(command -v -- "$0") && test -f "$p" && test -x "$p"`, name}
 		code, err := r.Box.Run(context.Background(), sandbox.Command{Place: sandbox.Place{Dir: "/"}, Args: look})

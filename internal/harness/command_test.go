@@ -166,11 +166,11 @@ func TestOnlyTheOperatorCanShowAHostProgram(t *testing.T) {
 	if err := w.runner().Check(); err == nil || !strings.Contains(err.Error(), "--config") {
 		t.Errorf("a repository named a host program, and got %v", err)
 	}
-	w.config.FromOperator = true
+	w.config = w.config.AsOperator()
 	if got := w.answer(); got != "data\nserver\n" {
 		t.Errorf("the operator's program saw %q", got)
 	}
-	w.config.FromOperator, w.config.Command = false, []string{"sh", "-c", script, data}
+	w.config.Operator, w.config.Command = nil, []string{"sh", "-c", script, data}
 	if got := w.answer(); got != "" {
 		t.Errorf("the repository's program saw %q", got)
 	}

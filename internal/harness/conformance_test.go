@@ -140,7 +140,8 @@ func (w *world) serveMCP() {
 	server := func(greeting string) config.Server {
 		return config.Server{Command: []string{"node", script}, Env: map[string]string{"GREETING": greeting}}
 	}
-	w.config.FromOperator, w.config.MCP, w.call.MCP = true, map[string]config.Server{"theirs": server("hello")}, map[string]config.Server{"ours": server("ahoy")}
+	w.config.MCP, w.call.MCP = map[string]config.Server{"theirs": server("hello")}, map[string]config.Server{"ours": server("ahoy")}
+	w.config = w.config.AsOperator()
 }
 
 func TestCLIUsesMCPServers(t *testing.T) {

@@ -100,17 +100,17 @@ func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandb
 	}
 	cmd.Env = cmd.Env.With(environ.Vars{"PAWL_ROLE": string(c.Role), "PAWL_LOOP": strconv.Itoa(c.Loop), "PAWL_ATTEMPT": strconv.Itoa(c.Attempt)})
 	j := job{
-		program: r.reveal(&cmd.Place, a.program, r.Config.FromOperator || a.name != command.name), prompt: c.Prompt, schema: c.Schema, model: a.model,
+		program: r.reveal(&cmd.Place, a.program, r.Config.Trusts(a.program) || a.name != command.name), prompt: c.Prompt, schema: c.Schema, model: a.model,
 		endpoints: pass.Endpoints(cmd.Door.URL), tools: c.Role != goal.Planner, mcp: map[string]config.Server{}, dir: r.Box.Path(own), workspace: cmd.Dir, home: cmd.Env["HOME"],
 	}
-	serve := func(servers map[string]config.Server, trusted bool) {
+	serve := func(servers map[string]config.Server, own bool) {
 		for name, s := range servers {
 			// Some CLIs give a server next to no environment, and one that npx starts needs the gateway.
-			j.mcp[name] = config.Server{Command: r.reveal(&cmd.Place, s.Command, trusted), Env: cmd.Env.With(s.Env)}
+			j.mcp[name] = config.Server{Command: r.reveal(&cmd.Place, s.Command, own || r.Config.Trusts(s.Command)), Env: cmd.Env.With(s.Env)}
 		}
 	}
 	if j.tools {
-		serve(r.Config.MCP, r.Config.FromOperator)
+		serve(r.Config.MCP, false)
 		serve(c.MCP, true)
 	}
 	l, err := a.launch(j)

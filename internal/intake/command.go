@@ -83,7 +83,7 @@ func (r Reader) steering(ctx context.Context, g *goal.Goal) ([]goal.Command, err
 // has given up: by closing its issue as not planned, or by saying so there.
 func (r Reader) dropped(ctx context.Context, g *goal.Goal) ([]goal.Command, error) {
 	byIssue := map[int][]string{}
-	for _, c := range g.Where(func(c goal.Claim) bool { return c.Guilty != "" }) {
+	for _, c := range g.Where(func(c goal.Claim) bool { return c.Guilty != "" && g.Issue != 0 }) {
 		byIssue[g.IssueOf(c)] = append(byIssue[g.IssueOf(c)], c.ID)
 	}
 	var all []goal.Command

@@ -66,8 +66,11 @@ func (r Reader) Intake(ctx context.Context, g *goal.Goal, others []*goal.Goal) (
 	if facts.Commands = append(facts.Commands, dropped...); err != nil || facts.Withdrawn != "" {
 		return facts, "", err
 	}
-	facts.ToMend = goal.ToMend(others, g.Issue)
-	if text, err = r.readSpec(ctx, g, issue, &facts); err == nil && g.State != goal.Done && g.Changed() && g.AwaitsChecks() {
+	if g.Issue != 0 {
+		facts.ToMend = goal.ToMend(others, g.Issue)
+		text, err = r.readSpec(ctx, g, issue, &facts)
+	}
+	if err == nil && g.State != goal.Done && g.Changed() && g.AwaitsChecks() {
 		facts.Checks, err = r.checks(ctx, g)
 	}
 	return facts, text, err
@@ -81,6 +84,10 @@ func (r Reader) Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts, er
 
 // wanted reads a goal's issue and, unless the goal is withdrawn, its new commands.
 func (r Reader) wanted(ctx context.Context, g *goal.Goal) (issue github.Issue, facts goal.Facts, err error) {
+	if g.Issue == 0 {
+		facts.Commands, err = r.steering(ctx, g)
+		return issue, facts, err
+	}
 	switch issue, err = r.GitHub.Issue(ctx, g.Issue); {
 	case github.Gone(err), err == nil && issue.Number != g.Issue:
 		facts.Withdrawn, err = "its issue was deleted or moved", nil

@@ -16,15 +16,19 @@ import (
 type Ledger struct {
 	repo   *git.Repo
 	remote git.Remote
+	watch  []string // the refs to read
 
 	mu   sync.Mutex
 	refs git.Refs // the remote's, as last seen
 	view View
 }
 
-// Open reads the ledger on a remote.
-func Open(ctx context.Context, mirror *git.Repo, remote git.Remote) (*Ledger, error) {
-	l := &Ledger{repo: mirror, remote: remote, view: View{repo: mirror}}
+// Open reads the ledger on a remote. Each time that it does, it also reads the default branch, unless that is "".
+func Open(ctx context.Context, mirror *git.Repo, remote git.Remote, defaultBranch string) (*Ledger, error) {
+	l := &Ledger{repo: mirror, remote: remote, view: View{repo: mirror}, watch: []string{"refs/heads/pawl/*", "refs/pawl/*"}}
+	if defaultBranch != "" {
+		l.watch = append(l.watch, "refs/heads/"+defaultBranch)
+	}
 	return l, l.Refresh(ctx)
 }
 
@@ -50,7 +54,7 @@ func (l *Ledger) Refresh(ctx context.Context) error {
 }
 
 func (l *Ledger) refresh(ctx context.Context) error {
-	refs, err := l.repo.Fetch(ctx, l.remote, "refs/heads/pawl/*", "refs/pawl/*")
+	refs, err := l.repo.Fetch(ctx, l.remote, l.watch...)
 	if err != nil {
 		return fmt.Errorf("reading the ledger: %w", err)
 	}
@@ -72,7 +76,7 @@ func (l *Ledger) View() View {
 	return l.view
 }
 
-// Tip returns where one of Pawl's branches was when last seen, or "".
+// Tip returns where the default branch or one of Pawl's was when last seen, or "".
 func (l *Ledger) Tip(branch string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()

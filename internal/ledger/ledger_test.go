@@ -42,7 +42,7 @@ func (w *world) git(args ...string) string { return must(w.remote.Text(w.Context
 func (w *world) worker() *Ledger {
 	mirror, remote := must(git.Bare(w.Context(), testtool.Env(w), w.TempDir())), git.Remote{URL: w.remote.Dir}
 	must(mirror.Fetch(w.Context(), remote, "refs/heads/main"))
-	return must(Open(w.Context(), mirror, remote))
+	return must(Open(w.Context(), mirror, remote, ""))
 }
 
 func (w *world) acquire(l *Ledger, id string) *Hold {

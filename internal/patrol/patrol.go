@@ -37,6 +37,12 @@ func (p *Patrol) bind(ctx context.Context, commit string) ([]guard.Binding, erro
 	return guard.Bind(ctx, p.Engine.Mirror, p.Engine.Ledger.View(), commit)
 }
 
+// Binds reports whether any merged claim binds a commit.
+func (p *Patrol) Binds(ctx context.Context, commit string) (bool, error) {
+	bindings, err := p.bind(ctx, commit)
+	return len(bindings) > 0, err
+}
+
 // keyOf identifies an audit by its claims, so that retiring one brings a new audit.
 func keyOf(bindings []guard.Binding) string {
 	refs := make([]goal.Ref, len(bindings))
@@ -70,27 +76,26 @@ func (p *Patrol) audit(ctx context.Context, bindings []guard.Binding, commit, ba
 }
 
 // Default replays the merged claims on the default branch's tip. A regression reopens the issue that delivered the claim.
-// It reports whether any claim binds that branch.
-func (p *Patrol) Default(ctx context.Context, tip string) (bound bool, err error) {
+func (p *Patrol) Default(ctx context.Context, tip string) error {
 	bindings, err := p.bind(ctx, tip)
 	if err != nil || len(bindings) == 0 {
-		return false, err
+		return err
 	}
 	key := keyOf(bindings)
 	if shown, err := p.Publisher.Guarded(ctx, tip); err != nil || shown.Key == key && p.Again != tip {
-		return true, err
+		return err
 	}
 	r, err := p.audit(ctx, bindings, tip, "", false)
 	if err != nil {
-		return true, err
+		return err
 	}
 	// The ledger comes first: with the check written, no later sweep would look again.
 	for _, g := range p.Engine.Ledger.View().Goals() {
 		if err := p.record(ctx, g, r); err != nil {
-			return true, err
+			return err
 		}
 	}
-	return true, p.Publisher.Guard(ctx, r.audit, key, false)
+	return p.Publisher.Guard(ctx, r.audit, key, false)
 }
 
 // record writes what an audit of the default branch has changed for one goal. A goal that is still at work replays for itself.

@@ -16,8 +16,11 @@ import (
 func (e *edition) status(ctx context.Context) error {
 	text, link := e.page.Progress(time.Now()), e.page.Links[goal.StatusLink]
 	var err error
+	if e.page.Thread() == 0 {
+		return nil
+	}
 	if link == (goal.Link{}) {
-		link, err = e.comment(ctx, e.page.Issue, e.key(goal.StatusLink), text)
+		link, err = e.comment(ctx, e.page.Thread(), e.key(goal.StatusLink), text)
 	}
 	if digest := marker.Digest(text); err == nil && !link.Gone && link.Digest != digest {
 		err = e.GitHub.EditComment(ctx, link.ID, marker.Stamp(e.key(goal.StatusLink), text))
@@ -36,12 +39,12 @@ func (e *edition) pause(ctx context.Context) error {
 	if e.page.State != goal.Paused || e.page.Halt.Cause == goal.Stopped { // Whoever said stop has had a reply.
 		return nil
 	}
-	return e.once(ctx, e.page.Issue, goal.HaltLink, e.page.Halts, e.page.Pause())
+	return e.once(ctx, e.page.Thread(), goal.HaltLink, e.page.Halts, e.page.Pause())
 }
 
 // unownedQuestion asks on the goal's own issue about parked claims that no priority has taken up.
 func (e *edition) unownedQuestion(ctx context.Context) error {
-	return e.announce(ctx, e.page.Issue, "goal", goal.Parked, e.page.Owned(goal.Tracked{}), e.page.Question)
+	return e.announce(ctx, e.page.Thread(), "goal", goal.Parked, e.page.Owned(goal.Tracked{}), e.page.Question)
 }
 
 // announce comments once each time that any of the claims falls into a status.
@@ -63,7 +66,7 @@ func (e *edition) announce(ctx context.Context, issue int, owner string, status 
 
 // once ensures the nth comment of a series.
 func (e *edition) once(ctx context.Context, issue int, series string, n int, text string) error {
-	if e.page.Links[series].Nth == n {
+	if e.page.Links[series].Nth == n || issue == 0 {
 		return nil
 	}
 	link, err := e.comment(ctx, issue, e.key(marker.Nth(series, n)), text)

@@ -20,6 +20,9 @@ type subIssue struct {
 
 func (e *edition) priority(ctx context.Context, t goal.Tracked) error {
 	name, owned := goal.PriorityLink(t.Number), e.page.Owned(t)
+	if e.page.Issue == 0 {
+		return e.announce(ctx, e.page.Thread(), name, goal.Parked, owned, e.page.Question)
+	}
 	dropped := e.page.State == goal.Cancelled && !slices.ContainsFunc(owned, func(c goal.Claim) bool { return c.Guilty != "" })
 	if err := e.issue(ctx, subIssue{name, render.Title(t.Title), e.page.Priority(t), e.page.Finished(t), dropped}); err != nil {
 		return err
@@ -35,7 +38,7 @@ func (e *edition) priority(ctx context.Context, t goal.Tracked) error {
 }
 
 func (e *edition) gates(ctx context.Context) error {
-	if _, made := e.page.Links[goal.GatesLink]; !made && (e.page.Size == goal.Fix || e.page.Loop == 0) {
+	if _, made := e.page.Links[goal.GatesLink]; !made && (e.page.Issue == 0 || e.page.Size == goal.Fix || e.page.Loop == 0) {
 		return nil
 	}
 	return e.issue(ctx, subIssue{goal.GatesLink, render.Title("Gates: " + e.page.Title), e.page.Gates(), e.page.State == goal.Done, e.page.State == goal.Cancelled})

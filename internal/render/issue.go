@@ -98,10 +98,13 @@ func (p Page) Question(claims []goal.Claim) string {
 // Pull is the description of the pull request: what was asked, what was proved and how, and what a reviewer must weigh.
 func (p Page) Pull() string {
 	var b body
-	if p.AwaitsChecks() {
-		b.add("Closes #%d. Every claim below holds on %s.", p.Issue, p.Head.Commit)
-	} else {
-		b.add("Work in progress on #%d: %s.", p.Issue, p.Tally())
+	switch {
+	case !p.AwaitsChecks():
+		b.add("Work in progress on %s: %s.", p.name(), p.Tally())
+	case p.Issue == 0:
+		b.add("Meets %s. Every claim below holds on %s.", p.name(), p.Head.Commit)
+	default:
+		b.add("Closes %s. Every claim below holds on %s.", p.name(), p.Head.Commit)
 	}
 	p.cautions(&b)
 	b.add("## Evidence\n\nPawl ran each probe itself, in a clean copy of the commit. A control shows that a probe can fail, not that it asks the right question: that is for you to read.")

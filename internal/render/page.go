@@ -26,6 +26,14 @@ func (p Page) Whole() string {
 	return p.Ledger + p.Folder
 }
 
+// name is how a sentence refers to the goal.
+func (p Page) name() string {
+	if p.Issue == 0 {
+		return inline(p.Source)
+	}
+	return fmt.Sprint("#", p.Issue)
+}
+
 func (p Page) folder() string { return p.Ledger + p.Folder }
 
 // maxBody is safe for every body on GitHub, some of whose limits count bytes and some characters.

@@ -85,7 +85,7 @@ func (p Page) Check() Check {
 	if p.SetupFails() {
 		title = "Setup fails, so no claim could be tested"
 	}
-	summary.add("Loop %d of #%d. Pawl ran every probe itself, on %s. [The evidence](%s) stays in the ledger.", p.Loop, p.Issue, p.Head.Commit, p.Whole())
+	summary.add("Loop %d of %s. Pawl ran every probe itself, on %s. [The evidence](%s) stays in the ledger.", p.Loop, p.name(), p.Head.Commit, p.Whole())
 	if p.SetupFails() {
 		p.blockers(&summary)
 		return Check{Title: title, Summary: summary.end(p.folder())}

@@ -63,6 +63,8 @@ func remedy(g *goal.Goal) string {
 		return g.Halt.Remedy
 	case g.Issue != 0:
 		return g.Halt.Remedy + " To continue, comment `/pawl continue` on the issue."
+	case !g.Local():
+		return g.Halt.Remedy + " To continue, comment `/pawl continue` on the pull request, or change the spec."
 	}
 	return g.Halt.Remedy + " To continue, run pawl continue " + g.ID + ", and then the goal."
 }

@@ -3,17 +3,38 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/intake"
-	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/publish"
 )
+
+// An Errand says what a visit is for. The zero Errand is a sweep: all that the repository needs, with no event to say where to look.
+type Errand struct {
+	Issue int  // only the goal of this issue
+	Named bool // a person asked for it by name, which lifts a pause for a failure; a refusal is then an [InputError]
+
+	Spec   string // with a sweep: also work on this spec file of the default branch
+	Survey bool   // only what takes no step and no replay. Goals that need more are listed in [Result.Due]
+	Guard  bool   // only the guard
+
+	Again string          // a commit that the guard or its goal should replay, though it has its check
+	Nudge <-chan struct{} // says, during a step, that people may have said something
+}
+
+// A Result is what a visit found, also when it ends in an error.
+type Result struct {
+	Goals   []*goal.Goal // those that it looked at, as they now stand
+	Due     []int        // after a survey, the issues of the goals that have a step to take
+	Guarded bool         // merged claims bind the default branch, so the guard has something to do; set by sweeps and surveys
+}
 
 // forge is where a goal on GitHub meets people.
 type forge struct {
@@ -21,82 +42,116 @@ type forge struct {
 	*publish.Publisher
 }
 
-// A visit is one run on a repository on GitHub.
+// A visit is one errand under way.
 type visit struct {
 	*remoteSite
+	Errand
+	result Result
 	engine *engine.Engine
 	forge  forge
 	config config.Config
 }
 
 // GitHub works on one issue of a repository or, if issue is 0, on every goal there that has work left.
-func GitHub(ctx context.Context, o Options, repo string, issue int) error {
-	s, err := o.openRemote(ctx, repo)
-	if err != nil {
-		return err
+func GitHub(ctx context.Context, o Options, name string, issue int) error {
+	r, err := Open(o, name)
+	if err == nil {
+		_, err = r.Visit(ctx, Errand{Issue: issue, Named: issue != 0})
 	}
-	defer s.close(ctx)
-	v := &visit{remoteSite: s, forge: forge{intake.Reader{GitHub: s.client}, &publish.Publisher{GitHub: s.client, Mirror: s.mirror, RepoURL: s.url}}}
-	base, err := s.defaultTip(ctx)
+	return err
+}
+
+// Visit runs an errand. It returns [ErrUnfinished] if a goal is paused, waiting, interrupted, or held by another worker.
+// When ctx ends, the work in hand is saved before Visit returns.
+func (r *Repository) Visit(ctx context.Context, e Errand) (Result, error) {
+	v, err := r.arrive(ctx, e)
 	if err != nil {
-		return err
+		return Result{}, err
 	}
-	v.config, err = o.loadConfig(func() ([]byte, error) {
-		files, err := s.mirror.Read(ctx, base+":"+config.Path)
+	defer v.close(ctx)
+	if e.Issue == 0 {
+		err = v.sweep(ctx)
+	} else if err = v.work(ctx, e.Issue); errors.As(err, new(*intake.Refusal)) && e.Named {
+		err = &InputError{err}
+	} else if errors.As(err, new(*intake.Refusal)) {
+		v.Progress.Note(err.Error())
+		err = nil
+	}
+	return v.result, err
+}
+
+// Config returns the settings that apply to the repository.
+func (r *Repository) Config(ctx context.Context) (config.Config, error) {
+	v, err := r.arrive(ctx, Errand{})
+	if err != nil {
+		return config.Config{}, err
+	}
+	return v.config, nil
+}
+
+func (r *Repository) arrive(ctx context.Context, e Errand) (*visit, error) {
+	s, err := r.site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v := &visit{remoteSite: s, Errand: e, forge: forge{intake.Reader{GitHub: s.client}, &publish.Publisher{GitHub: s.client, Mirror: s.mirror, RepoURL: s.url}}}
+	switch v.engine, err = s.engine(ctx, s.repo.DefaultBranch); {
+	case errors.Is(err, git.ErrNoRef):
+		return nil, Invalid("%s has no commits, so a pull request would have no base; push a first commit, such as a README", s.repo.FullName)
+	case errors.As(err, new(*git.Error)):
+		return nil, fmt.Errorf("fetching %s (the token needs the permission contents: write): %w", s.repo.FullName, err)
+	case err != nil:
+		return nil, err
+	}
+	v.config, err = s.loadConfig(func() ([]byte, error) {
+		files, err := s.mirror.Read(ctx, v.tip()+":"+config.Path)
 		if err != nil {
 			return nil, err
 		}
 		return files[0], nil
 	})
-	if err != nil {
-		return err
-	}
-	if v.engine, err = s.engine(ctx, v.config); err != nil {
-		return err
-	}
-	if issue != 0 {
-		return v.named(ctx, issue)
-	}
-	return v.sweep(ctx, base)
+	s.configure(v.engine, v.config)
+	v.engine.Nudge = e.Nudge
+	return v, err
 }
 
-func (v *visit) named(ctx context.Context, number int) error {
-	err := v.work(ctx, number, true)
-	if refusal := (*intake.Refusal)(nil); errors.As(err, &refusal) {
-		return &InputError{refusal}
-	}
-	return err
-}
+// tip is where the default branch was when the ledger was last read.
+func (v *visit) tip() string { return v.engine.Ledger.Tip(v.repo.DefaultBranch) }
 
-func (v *visit) work(ctx context.Context, number int, named bool) error {
+func (v *visit) work(ctx context.Context, number int) error {
 	id := strconv.Itoa(number)
 	if g := v.engine.Ledger.View().Goal(id); g != nil && g.Issue != number {
 		return &intake.Refusal{Issue: number, Reason: "a local goal in the ledger has that id; open a new issue for this work"}
 	}
-	return v.Options.work(ctx, v.engine, engine.Job{ID: id, Forge: v.forge, Named: named, Listen: 30 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
+	err := v.do(ctx, engine.Job{ID: id, Forge: v.forge, Start: func(ctx context.Context) (*goal.Goal, error) {
 		issue, err := v.client.Issue(ctx, number)
 		if github.Gone(err) {
-			return nil, Invalid("%s has no issue %d; check the number", v.repo.FullName, number)
+			return nil, &intake.Refusal{Issue: number, Reason: v.repo.FullName + " has no such issue; check the number"}
 		}
 		if err == nil {
 			err = v.forge.Admit(ctx, issue)
 		}
-		if err != nil {
-			return nil, err
-		}
-		base, err := v.defaultTip(ctx) // Earlier goals may have taken hours.
-		g := goal.New(id, base, time.Now())
-		g.Issue, g.BaseBranch = number, v.repo.DefaultBranch
-		return &g, err
+		g := v.newGoal(id)
+		g.Issue = number
+		return g, err
 	}})
+	if errors.Is(err, engine.ErrDue) {
+		v.result.Due, err = append(v.result.Due, number), nil
+	}
+	return err
 }
 
-// GitHubGoals returns the goals in the ledger of a repository on GitHub.
-func GitHubGoals(ctx context.Context, o Options, repo string) ([]*goal.Goal, error) {
-	s, err := o.openRemote(ctx, repo)
-	if err != nil {
-		return nil, err
+func (v *visit) newGoal(id string) *goal.Goal {
+	g := goal.New(id, v.tip(), time.Now())
+	g.BaseBranch = v.repo.DefaultBranch
+	return &g
+}
+
+func (v *visit) do(ctx context.Context, job engine.Job) error {
+	job.Named, job.Survey, job.Again, job.Listen = v.Named, v.Survey || v.Guard, v.Again, 30*time.Second
+	g, err := v.Options.work(ctx, v.engine, job)
+	if g != nil {
+		v.result.Goals = append(v.result.Goals, g)
 	}
-	l, err := ledger.Open(ctx, s.mirror, s.remote)
-	return l.View().Goals(), err
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/goal"
@@ -28,7 +27,7 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 	if err != nil {
 		return &InputError{err}
 	}
-	c, err := o.loadConfig(func() ([]byte, error) { return readConfig(filepath.Join(top, config.Path)) })
+	c, err := o.LocalConfig(top)
 	if err != nil {
 		return err
 	}
@@ -38,10 +37,11 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 	}
 	defer s.close(ctx)
 	s.private = []string{top}
-	e, err := s.engine(ctx, c)
+	e, err := s.engine(ctx, "")
 	if err != nil {
 		return err
 	}
+	s.configure(e, c)
 	file := &localSpec{spec: text, source: source(top, specFile), ledger: e.Ledger}
 	if err := file.checkOwns(e.Ledger.View().Goal(id)); err != nil {
 		return err
@@ -49,12 +49,13 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 	if err := checkNotCheckedOut(ctx, repo, id); err != nil {
 		return err
 	}
-	return o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Listen: 2 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
+	_, err = o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Listen: 2 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
 		base, err := s.localBase(ctx, repo, top)
 		g := goal.New(id, base, time.Now())
 		g.Source = file.source
 		return &g, err
 	}})
+	return err
 }
 
 // localBase brings in the checked-out commit. A repository with none starts from an empty one.
@@ -137,13 +138,3 @@ func (l *localSpec) Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts
 }
 
 func (*localSpec) Publish(context.Context, *goal.Goal, ledger.View) error { return nil }
-
-// LocalGoals returns the goals in the ledger of the repository at dir.
-func LocalGoals(ctx context.Context, o Options, dir string) ([]*goal.Goal, error) {
-	repo, _, err := git.Find(ctx, o.Env, dir)
-	if err != nil {
-		return nil, &InputError{err}
-	}
-	view, err := ledger.Peek(ctx, repo)
-	return view.Goals(), err
-}

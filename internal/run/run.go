@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/environ"
+	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/progress"
@@ -26,6 +25,17 @@ type Options struct {
 	NoSandbox bool
 	Out       io.Writer // for results
 	Progress  *progress.Reporter
+
+	App     *github.App // act as this App, whatever the environment says
+	Ceiling bool        // the repository's configuration applies on top of Config, and can only tighten its limits
+	// Provide, if not nil, may install what is about to be needed. It is called only when there is work, before anything is written.
+	Provide func(context.Context, Need) error
+}
+
+// A Need is the sandbox, for probes, and perhaps the agents that the configuration names.
+type Need struct {
+	Agents bool
+	Config config.Config
 }
 
 // InputError reports bad usage, configuration or spec. Nothing was written or spent.
@@ -40,38 +50,8 @@ func Invalid(format string, args ...any) error { return &InputError{fmt.Errorf(f
 // ErrUnfinished reports that work is left: a goal is paused, waiting, or held by another worker. The user has been told which.
 var ErrUnfinished = errors.New("work is left")
 
-// loadConfig reads the operator's file if there is one, and else the repository's, which may be nil.
-func (o Options) loadConfig(repository func() ([]byte, error)) (config.Config, error) {
-	name, read := config.Path, repository
-	if o.Config != "" {
-		name, read = o.Config, func() ([]byte, error) { return readConfig(o.Config) }
-	}
-	data, err := read()
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && o.Config != "":
-		return config.Config{}, Invalid("--config %s: there is no such file; give the path from the folder that you are in", o.Config)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return config.Config{}, Invalid("reading the configuration: %w", err)
-	}
-	c, err := config.Parse(name, data)
-	if err != nil {
-		return c, &InputError{err}
-	}
-	c.FromOperator = o.Config != ""
-	return c, nil
-}
-
-func readConfig(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, config.MaxBytes+1))
-}
-
-// work runs one goal and tells the user how it ended.
-func (o Options) work(ctx context.Context, e *engine.Engine, job engine.Job) error {
+// work runs one goal and tells the user how it ended. It returns the goal as it then stands, if that is known.
+func (o Options) work(ctx context.Context, e *engine.Engine, job engine.Job) (*goal.Goal, error) {
 	g, err := e.Work(ctx, job)
 	var (
 		held    *ledger.HeldError
@@ -81,16 +61,18 @@ func (o Options) work(ctx context.Context, e *engine.Engine, job engine.Job) err
 	switch {
 	case errors.As(err, &held), errors.As(err, &rewound):
 		fmt.Fprintf(o.Out, "Goal %s cannot go on: %v.\n", job.ID, err)
-		return ErrUnfinished
+		return g, errors.Join(ErrUnfinished, err)
+	case errors.Is(err, engine.ErrDue):
+		return nil, err
 	case err != nil && ctx.Err() != nil:
 		fmt.Fprintf(o.Out, "Goal %s was interrupted. The same command carries on.\n", job.ID)
-		return ErrUnfinished
+		return g, ErrUnfinished
 	case err != nil && !errors.As(err, &failed):
-		return err
+		return nil, err
 	}
 	fmt.Fprint(o.Out, render.Summary(g, time.Now()))
 	if err == nil && g.State != goal.Done && g.State != goal.Cancelled {
-		return ErrUnfinished
+		return g, ErrUnfinished
 	}
-	return err
+	return g, err
 }

@@ -37,7 +37,6 @@ type site struct {
 	scratch *os.File // this run's folder, locked while the run lives
 	steps   *step.Runner
 	probes  *probe.Runner
-	tip     func(context.Context) (string, error) // fetches the default branch, if the repository is on GitHub
 }
 
 func (o Options) openSite(ctx context.Context, remote git.Remote) (*site, error) {
@@ -57,22 +56,28 @@ func (o Options) openSite(ctx context.Context, remote git.Remote) (*site, error)
 	return s, nil
 }
 
-func (s *site) engine(ctx context.Context, c config.Config) (*engine.Engine, error) {
-	l, err := ledger.Open(ctx, s.mirror, s.remote)
-	return &engine.Engine{
-		Ledger: l, Mirror: s.mirror, Limits: c.Limits.Limits, Progress: s.Progress,
-		Steps: func(ctx context.Context) (runner *step.Runner, err error) {
-			if s.steps == nil {
-				s.steps, err = s.runner(ctx, c)
-			}
-			return s.steps, err
-		},
-	}, err
+// engine opens the ledger, and with it reads the default branch, if there is one. It needs [site.configure] before it takes a step.
+func (s *site) engine(ctx context.Context, defaultBranch string) (*engine.Engine, error) {
+	l, err := ledger.Open(ctx, s.mirror, s.remote, defaultBranch)
+	return &engine.Engine{Ledger: l, Mirror: s.mirror, Progress: s.Progress}, err
+}
+
+func (s *site) configure(e *engine.Engine, c config.Config) {
+	e.Limits = c.Limits.Limits
+	e.Steps = func(ctx context.Context) (runner *step.Runner, err error) {
+		if s.steps == nil {
+			s.steps, err = s.runner(ctx, c)
+		}
+		return s.steps, err
+	}
 }
 
 // runner checks that the agents are there, and puts together what steps need.
 func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error) {
-	probes, err := s.prober(ctx, c)
+	if s.Provide != nil {
+		s.probes = nil // The sandbox shows what was installed when it was made.
+	}
+	probes, err := s.prober(ctx, Need{Agents: true, Config: c})
 	if err != nil {
 		return nil, err
 	}
@@ -81,13 +86,19 @@ func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error
 	if err := agents.Check(); err != nil {
 		return nil, &InputError{err}
 	}
-	return &step.Runner{Config: c, Harness: agents, Workspaces: m, Probes: probes, DefaultTip: s.tip, Note: s.Progress.Note}, nil
+	return &step.Runner{Config: c, Harness: agents, Workspaces: m, Probes: probes, Note: s.Progress.Note}, nil
 }
 
 // prober checks that there is a sandbox, and puts together what probes need.
-func (s *site) prober(ctx context.Context, c config.Config) (*probe.Runner, error) {
+func (s *site) prober(ctx context.Context, need Need) (*probe.Runner, error) {
 	if s.probes != nil {
 		return s.probes, nil
+	}
+	c := need.Config
+	if s.Provide != nil {
+		if err := s.Provide(ctx, need); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.claimScratch(); err != nil {
 		return nil, fmt.Errorf("making Pawl's working files (XDG_CACHE_HOME moves them): %w", err)
@@ -112,7 +123,7 @@ func (s *site) prober(ctx context.Context, c config.Config) (*probe.Runner, erro
 
 // guard returns the guard, which needs no agent. A stranger's code gets a cache of its own, and never runs without a sandbox.
 func (s *site) guard(ctx context.Context, c config.Config, view ledger.View, stranger bool) (guard.Guard, error) {
-	probes, err := s.prober(ctx, c)
+	probes, err := s.prober(ctx, Need{Config: c})
 	g := guard.Guard{View: view, Probes: probes, Setup: workspace.Script(c.Setup)}
 	if err != nil || !stranger {
 		return g, err

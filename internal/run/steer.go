@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/goal"
@@ -25,7 +24,7 @@ func Steer(ctx context.Context, o Options, dir, id string, c goal.Command) error
 	if err != nil {
 		return err
 	}
-	e, err := s.engine(ctx, config.Default())
+	e, err := s.engine(ctx, "")
 	if err != nil {
 		return err
 	}
@@ -33,8 +32,8 @@ func Steer(ctx context.Context, o Options, dir, id string, c goal.Command) error
 	switch {
 	case g == nil:
 		return Invalid("there is no goal %q; pawl status lists the goals", id)
-	case g.Issue != 0:
-		return Invalid("goal %s is on GitHub; comment on its issue instead", id)
+	case !g.Local():
+		return Invalid("goal %s is on GitHub; comment on its issue or pull request instead", id)
 	}
 	if c.By, _ = repo.Text(ctx, "config", "user.name"); c.By == "" {
 		c.By = "the repository's owner"

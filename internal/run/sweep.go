@@ -15,32 +15,38 @@ import (
 
 // sweep does all that a repository needs, with no event to say where to look. The guard comes before the goals
 // that have work to do, since those may take hours. One thing's trouble does not keep the others waiting.
-func (v *visit) sweep(ctx context.Context, tip string) error {
+func (v *visit) sweep(ctx context.Context) error {
 	resting, working, err := v.due(ctx)
 	if err != nil {
 		return err
 	}
 	var t tally
-	for _, number := range resting {
-		if v.sweepGoal(ctx, number, &t); t.fatal != nil {
-			return t.fatal
-		}
+	if v.sweepGoals(ctx, resting, &t); t.fatal != nil {
+		return t.fatal
 	}
 	p := v.patrol()
-	bound, err := p.Default(ctx, tip)
-	if t.add("guarding "+p.Branch, err); bound {
-		t.add("guarding pull requests", p.Pulls(ctx, tip))
+	if v.result.Guarded, err = p.Binds(ctx, v.tip()); err != nil {
+		return err
 	}
-	for _, number := range working {
-		if v.sweepGoal(ctx, number, &t); t.fatal != nil {
-			return t.fatal
-		}
+	guarding := v.result.Guarded && !v.Survey
+	if guarding {
+		t.add("guarding "+p.Branch, p.Default(ctx, v.tip()))
+		t.add("guarding pull requests", p.Pulls(ctx, v.tip()))
+	}
+	if v.Guard {
+		return t.result()
+	}
+	if v.sweepGoals(ctx, working, &t); t.fatal != nil {
+		return t.fatal
+	}
+	if v.Spec != "" {
+		t.add(v.Spec, v.workOnFile(ctx))
 	}
 	switch {
-	case len(working) > 0 && bound:
-		t.add("guarding pull requests", p.Pulls(ctx, tip))
-	case len(working)+len(resting) == 0:
+	case len(v.result.Goals) == 0 && len(working) == 0:
 		fmt.Fprintf(v.Out, "No goal has work to do: no open issue has the label %s.\n", intake.Label)
+	case guarding && (len(working) > 0 || v.Spec != ""):
+		t.add("guarding pull requests", p.Pulls(ctx, v.tip()))
 	}
 	return t.result()
 }
@@ -64,26 +70,29 @@ func (v *visit) due(ctx context.Context) (resting, working []int, err error) {
 	return resting, working, err
 }
 
-func (v *visit) sweepGoal(ctx context.Context, number int, t *tally) {
-	err := v.work(ctx, number, false)
-	if refusal, ok := errors.AsType[*intake.Refusal](err); ok {
-		v.Progress.Note(refusal.Error())
-		return
+func (v *visit) sweepGoals(ctx context.Context, issues []int, t *tally) {
+	for _, number := range issues {
+		err := v.work(ctx, number)
+		if refusal, ok := errors.AsType[*intake.Refusal](err); ok {
+			v.Progress.Note(refusal.Error())
+			continue
+		}
+		if _, input := errors.AsType[*InputError](err); input || ctx.Err() != nil && err != nil {
+			t.fatal = err
+			return
+		}
+		t.add(fmt.Sprint("goal ", number), err)
 	}
-	if _, input := errors.AsType[*InputError](err); input || ctx.Err() != nil {
-		t.fatal = err
-	}
-	t.add(fmt.Sprint("goal ", number), err)
 }
 
 func (v *visit) patrol() *patrol.Patrol {
 	return &patrol.Patrol{
-		Engine: v.engine, Reader: v.forge.Reader, Publisher: v.forge.Publisher, Remote: v.remote, Branch: v.repo.DefaultBranch,
+		Engine: v.engine, Reader: v.forge.Reader, Publisher: v.forge.Publisher, Remote: v.remote, Branch: v.repo.DefaultBranch, Again: v.Again,
 		ForgeOf: func(g *goal.Goal) engine.Forge {
-			if g.Issue == 0 {
+			if g.Local() {
 				return &localSpec{ledger: v.engine.Ledger}
 			}
-			return v.forge
+			return v.forgeOf(g)
 		},
 		Guard: func(ctx context.Context, stranger bool) (guard.Guard, error) {
 			return v.guard(ctx, v.config, v.engine.Ledger.View(), stranger)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func Verify(ctx context.Context, o Options, v Verification) error {
 	if err != nil {
 		return &InputError{err}
 	}
-	c, err := o.loadConfig(func() ([]byte, error) { return readConfig(filepath.Join(top, config.Path)) })
+	c, err := o.LocalConfig(top)
 	if err != nil {
 		return err
 	}

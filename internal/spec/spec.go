@@ -50,6 +50,14 @@ func Read(path string) (Spec, error) {
 	if err != nil {
 		return Spec{}, fmt.Errorf("%w; name a text file", err)
 	}
+	return FromFile(data)
+}
+
+// FromFile makes a spec of a file's content, which is nil if there is no such file.
+func FromFile(data []byte) (Spec, error) {
+	if data == nil {
+		return Spec{}, errors.New("there is no such file; give its path from the repository's root")
+	}
 	if len(data) > MaxBytes {
 		return Spec{}, errors.New("it is larger than 1 MB; shorten it, or split it into several goals")
 	}

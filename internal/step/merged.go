@@ -26,10 +26,8 @@ func (t *task) rest(ctx context.Context, s goal.Step) (message string, err error
 
 // restart carries on from the default branch after a merge, with whatever work the merge left behind.
 func (t *task) restart(ctx context.Context) (string, error) {
-	tip, err := t.DefaultTip(ctx)
-	if err != nil {
-		return "", err
-	}
+	tip := t.goal.Upstream
+	var err error
 	unmerged := t.goal.Checkpoint
 	if merged := t.goal.Merge.Head; merged != t.goal.Head.Commit {
 		tree := cmp.Or(unmerged, t.goal.Head.Commit) + "^{tree}"

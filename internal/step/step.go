@@ -22,8 +22,7 @@ type Runner struct {
 	Harness    *harness.Runner
 	Workspaces *workspace.Manager
 	Probes     *probe.Runner
-	DefaultTip func(context.Context) (string, error) // fetches the default branch
-	Note       func(text string)                     // tells the user of something that happened within a step
+	Note       func(text string) // tells the user of something that happened within a step
 }
 
 // A task is one step under way.

@@ -19,7 +19,7 @@ func TestSetupRunsOnceACommitAndScript(t *testing.T) {
 	}
 	_, err := os.Stat(second.workspace.root)
 	want(t, "the least used is removed", os.IsNotExist(err), true)
-	want(t, "the runs", w.prepare(commit, count(1)).Setup.Output, "012341")
+	want(t, "the runs", w.prepare(commit, count(1)).Setup.Output, "0123456781")
 }
 
 func TestFailingSetupIsAResult(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +40,7 @@ func on(pattern, permission string, handle func(*call) (*reply, error)) route {
 	return route{method, regexp.MustCompile("^" + path + "$"), permission, handle}
 }
 
-var routes = []route{
+var routes = slices.Concat(workflowRoutes, reviewRoutes, []route{
 	on(`GET `, metadata, getRepo),
 	on(`GET /collaborators/([^/]+)/permission`, metadata, getPermission),
 	on(`GET /contents/(.*)`, contents, getContents),
@@ -69,7 +70,7 @@ var routes = []route{
 	on(`GET /commits/(.+)/check-runs`, checks, listChecks),
 	on(`POST /statuses/(.+)`, statuses, createStatus),
 	on(`GET /commits/(.+)/status`, statuses, getCombinedStatus),
-}
+})
 
 var repoPath = regexp.MustCompile(`^/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/.*)?$`)
 
