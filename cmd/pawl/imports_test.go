@@ -28,7 +28,7 @@ var layers = []string{
 	"sandbox/sandboxtest",
 	"gateway testtool",
 	"config sandbox secret spec git",
-	"goal plain environ prompts schemas",
+	"goal plain environ prompts schemas chart",
 }
 
 // imports returns what each package imports, without its tests. Our own packages have their short names.
