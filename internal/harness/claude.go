@@ -26,14 +26,19 @@ func launchClaude(j job) (launch, error) {
 	}
 	// Skipping permissions altogether is refused to root, which Pawl may be without a sandbox.
 	args := []string{
-		"--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--json-schema", string(j.schema),
+		"--print", "--output-format", "stream-json", "--verbose", "--json-schema", string(j.schema),
 		"--setting-sources", "", "--disable-slash-commands", "--strict-mcp-config", "--mcp-config", filepath.Join(j.dir, "mcp.json"),
 		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", allowed,
 	}
 	if j.model != "" {
 		args = append(args, "--model="+j.model)
 	}
-	return launch{args: args, stdin: j.prompt, files: map[string]string{"mcp.json": mcpFile(j.mcp, "")}, env: j.endpoints[0].Env.With(environ.Vars{
+	if j.session == "" {
+		args = append(args, "--no-session-persistence")
+	} else if j.resume != "" {
+		args = append(args, "--resume", j.resume)
+	}
+	return launch{args: args, keeps: "claude/projects", stdin: j.prompt, files: map[string]string{"mcp.json": mcpFile(j.mcp, "")}, env: j.endpoints[0].Env.With(environ.Vars{
 		"CLAUDE_CONFIG_DIR": filepath.Join(j.dir, "claude"), "CLAUDE_CODE_TMPDIR": j.dir,
 		"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1", "DISABLE_TELEMETRY": "1",

@@ -64,12 +64,17 @@ func launchCodex(j job) (launch, error) {
 	schema, err := j.strictSchema()
 	// Codex's own sandbox cannot start inside Pawl's.
 	access := map[bool]string{true: "danger-full-access", false: "read-only"}[j.tools]
-	args := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules", "--sandbox", access, "--output-schema", filepath.Join(j.dir, "schema.json")}
+	args := []string{"exec", "--json", "--skip-git-repo-check", "--ignore-rules", "--sandbox", access, "--output-schema", filepath.Join(j.dir, "schema.json")}
 	if j.model != "" {
 		args = append(args, "--model="+j.model)
 	}
+	if j.session == "" {
+		args = append(args, "--ephemeral")
+	} else if j.resume != "" {
+		args = append(args, "resume", j.resume)
+	}
 	return launch{
-		args: append(args, "-"), stdin: j.prompt, env: j.endpoints[0].Env.With(environ.Vars{"CODEX_HOME": filepath.Join(j.dir, "codex")}),
+		args: append(args, "-"), stdin: j.prompt, keeps: "codex/sessions", env: j.endpoints[0].Env.With(environ.Vars{"CODEX_HOME": filepath.Join(j.dir, "codex")}),
 		files: map[string]string{"schema.json": schema, "codex/config.toml": fmt.Sprintf(codexSettings, j.tools, j.endpoints[0].URL) + string(tables)},
 	}, errors.Join(err, tomlErr)
 }

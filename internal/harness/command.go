@@ -11,6 +11,9 @@ var command = cli{name: "command", launch: launchCommand}
 
 func launchCommand(j job) (launch, error) {
 	env := environ.Vars{"PAWL_SCHEMA": filepath.Join(j.dir, "schema.json"), "PAWL_MCP": filepath.Join(j.dir, "mcp.json"), "PAWL_MODEL": j.model}
+	if j.session != "" {
+		env["PAWL_SESSION"] = j.session
+	}
 	for _, endpoint := range j.endpoints {
 		env = env.With(endpoint.Env)
 	}

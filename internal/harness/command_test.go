@@ -175,3 +175,15 @@ func TestOnlyTheOperatorCanShowAHostProgram(t *testing.T) {
 		t.Errorf("the repository's program saw %q", got)
 	}
 }
+
+func TestCommandKeepsItsSession(t *testing.T) {
+	inBothBoxes(t, `cd "$PAWL_SESSION"; ! grep -qs unreadable log || exit 1; cat >>log; cat log`, func(w *world) {
+		w.call.Session = w.TempDir()
+		for _, turn := range [][2]string{{"one ", "one "}, {"unreadable", "one unreadable"}, {"three", "three"}} {
+			w.call.Prompt = turn[0]
+			if result, err := w.run(); err != nil || result.Answer != turn[1] || result.Continued != (turn[0] != turn[1]) {
+				w.Errorf("for %q, got %+v, %v", turn[0], result, err)
+			}
+		}
+	})
+}

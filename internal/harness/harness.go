@@ -29,14 +29,16 @@ type Call struct {
 	Schema        []byte // the answer's JSON Schema
 	Place         sandbox.Place
 	MCP           map[string]config.Server // Pawl's own, besides those configured. Programs named by absolute path are made visible
+	Session       string                   // a host folder that keeps the conversation, for a later call to continue; "" to keep none
 	Left          goal.Spend               // the tokens and dollars that the call may use
 	Spent         func(goal.Spend)         // told of each use as it happens, from any goroutine
 }
 
 // A Result is what a call left, also when it failed.
 type Result struct {
-	Answer  string   // the agent's last word: not checked, and perhaps not JSON
-	Refused []string // hosts that the agent asked for in vain
+	Answer    string   // the agent's last word: not checked, and perhaps not JSON
+	Refused   []string // hosts that the agent asked for in vain
+	Continued bool     // the call went on with the conversation in Call.Session, and did not start a fresh one
 }
 
 // A cli describes a harness.
@@ -65,6 +67,8 @@ type job struct {
 	dir       string // the call's own folder, for settings and state
 	workspace string
 	home      string
+	session   string // the folder to keep the conversation in; "" to keep none
+	resume    string // the conversation there to continue; "" for a fresh one
 }
 
 // A launch is how to start a CLI for a job.
@@ -74,6 +78,7 @@ type launch struct {
 	dir   string // a folder to make in the job's and to start in; "" for the workspace
 	env   environ.Vars
 	files map[string]string // to write in the job's folder
+	keeps string            // where in the job's folder the CLI stores conversations, if no setting can move them
 }
 
 // An outcome is what a CLI's events have said so far.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	_ "embed" // for the plugin
 	"encoding/json"
 	"errors"
@@ -68,11 +69,16 @@ func newOpenCodeSettings(j job) openCodeSettings {
 func launchOpenCode(j job) (launch, error) {
 	settings, jsonErr := json.Marshal(newOpenCodeSettings(j))
 	prompt, err := j.promptWithSchema()
+	// Without a title, it spends a request on making one up.
+	args := []string{"run", "--format", "json", "--title", "pawl", "--auto"}
+	if j.resume != "" {
+		args = append(args, "--session", j.resume)
+	}
 	return launch{
-		// Without a title, it spends a request on making one up.
-		args: []string{"run", "--format", "json", "--title", "pawl", "--auto"}, stdin: prompt, dir: "start",
+		args: args, stdin: prompt, dir: "start",
 		env: environ.Vars{
-			"HOME": filepath.Join(j.dir, "home"), "PAWL_HOME": j.home, "PAWL_WORKSPACE": j.workspace,
+			"OPENCODE_DB": filepath.Join(cmp.Or(j.session, j.dir), "opencode.db"),
+			"HOME":        filepath.Join(j.dir, "home"), "PAWL_HOME": j.home, "PAWL_WORKSPACE": j.workspace,
 			"OPENCODE_DISABLE_PROJECT_CONFIG": "1", "OPENCODE_DISABLE_EXTERNAL_SKILLS": "1", "OPENCODE_DISABLE_CLAUDE_CODE": "1",
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
 		},

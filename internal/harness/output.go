@@ -17,9 +17,17 @@ type output struct {
 	outcome
 	whole *plain.Buffer // for a CLI that prints no events
 	line  []byte
+
+	conversation string // the first that an event names
 }
 
-func newOutput(c cli) *output { return &output{cli: c, whole: plain.NewBuffer(MaxAnswer)} }
+func newOutput(c cli) *output {
+	o := &output{cli: c, whole: plain.NewBuffer(MaxAnswer)}
+	if c.read == nil {
+		o.conversation = c.name // It has one at most, and no way to name it.
+	}
+	return o
+}
 
 func (o *output) Write(p []byte) (int, error) {
 	if o.read == nil {
@@ -42,6 +50,9 @@ func (o *output) endLine() {
 		o.answer = string(o.line[:MaxAnswer+1]) // It may have been the answer. If not, the answer is still to come.
 	default:
 		o.read(o.line, &o.outcome)
+		if o.conversation == "" {
+			o.conversation = conversationIn(o.line)
+		}
 	}
 	o.line = o.line[:0]
 }

@@ -31,7 +31,7 @@ func launchPi(j job) (launch, error) {
 		provider.API, provider.Models = "openai-completions", []piModel{{j.model}}
 	}
 	models, jsonErr := json.Marshal(map[string]map[string]piProvider{"providers": {j.provider(): provider}})
-	args := []string{"--mode", "json", "--offline", "--no-session", "--no-approve", "--no-context-files", "--no-skills", "--no-prompt-templates"}
+	args := []string{"--mode", "json", "--offline", "--no-approve", "--no-context-files", "--no-skills", "--no-prompt-templates"}
 	if j.tools {
 		args = append(args, "--tools", "read,bash,edit,write,mcp__*")
 	} else {
@@ -39,6 +39,14 @@ func launchPi(j job) (launch, error) {
 	}
 	if j.model != "" {
 		args = append(args, "--provider", j.provider(), "--model", j.model)
+	}
+	if j.session == "" {
+		args = append(args, "--no-session")
+	} else {
+		args = append(args, "--session-dir", j.session)
+	}
+	if j.resume != "" {
+		args = append(args, "--session", j.resume)
 	}
 	prompt, err := j.promptWithSchema()
 	return launch{

@@ -27,9 +27,25 @@ func (r *Runner) Run(ctx context.Context, c Call) (Result, error) {
 	if err != nil {
 		return Result{}, &Failure{Class: BadRequest, Reason: err.Error()}
 	}
-	dir, err := os.MkdirTemp(r.Dir, "call")
+	s, err := openSession(c.Session, a.cli)
 	if err != nil {
 		return Result{}, err
+	}
+	result, idle, err := r.start(ctx, a, c, s)
+	if idle && s.id != "" {
+		if err := s.forget(); err != nil {
+			return Result{}, err
+		}
+		result, _, err = r.start(ctx, a, c, s)
+	}
+	return result, err
+}
+
+// start runs the CLI once. idle is what [neverBegan] says of it.
+func (r *Runner) start(ctx context.Context, a agent, c Call, s session) (result Result, idle bool, err error) {
+	dir, err := os.MkdirTemp(r.Dir, "call")
+	if err != nil {
+		return Result{}, false, err
 	}
 	defer os.RemoveAll(dir)
 	ctx, stop := context.WithCancelCause(ctx)
@@ -45,9 +61,9 @@ func (r *Runner) Run(ctx context.Context, c Call) (Result, error) {
 		},
 	})
 	defer pass.Close()
-	cmd, err := r.prepare(a, c, pass, dir)
+	cmd, err := r.prepare(a, c, s, pass, dir)
 	if err != nil {
-		return Result{}, err
+		return Result{}, false, err
 	}
 	output, log := newOutput(a.cli), plain.NewBuffer(64<<10)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(alive, output), io.MultiWriter(alive, log)
@@ -61,7 +77,8 @@ func (r *Runner) Run(ctx context.Context, c Call) (Result, error) {
 		ending := &Failure{Reason: fmt.Sprintf("%s exited with %d: %s", a.program[0], code, plain.Tail(strings.TrimSpace(log.String()), 1000))}
 		err = explain(cmp.Or(o.failure, ending), pass.Fault())
 	}
-	return Result{Answer: o.answer, Refused: pass.Refused()}, err
+	result = Result{Answer: o.answer, Refused: pass.Refused(), Continued: s.id != "" && s.id == output.conversation}
+	return result, neverBegan(o.answer, err, pass), cmp.Or(err, s.remember(output.conversation))
 }
 
 // explain prefers the gateway's account of a failure, which has the true status, to one that a CLI could not class.
@@ -92,7 +109,7 @@ func watch(limits config.Limits, stop context.CancelCauseFunc) (alive pulse, dis
 }
 
 // prepare writes the CLI's settings into dir, and returns the command that starts it.
-func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandbox.Command, error) {
+func (r *Runner) prepare(a agent, c Call, s session, pass *gateway.Pass, dir string) (sandbox.Command, error) {
 	own := sandbox.Mount{Host: dir, Guest: "/pawl/call", Access: sandbox.Writable}
 	cmd, err := pass.Open(r.Box, r.Box.Show(c.Place, "", own), r.Dir)
 	if err != nil {
@@ -102,6 +119,9 @@ func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandb
 	j := job{
 		program: r.reveal(&cmd.Place, a.program, r.Config.Trusts(a.program) || a.name != command.name), prompt: c.Prompt, schema: c.Schema, model: a.model,
 		endpoints: pass.Endpoints(cmd.Door.URL), tools: c.Role != goal.Planner, mcp: map[string]config.Server{}, dir: r.Box.Path(own), workspace: cmd.Dir, home: cmd.Env["HOME"],
+	}
+	if s.folder != "" {
+		cmd.Place, j.session, j.resume = r.Box.Show(cmd.Place, "", s.mount()), r.Box.Path(s.mount()), s.id
 	}
 	serve := func(servers map[string]config.Server, own bool) {
 		for name, s := range servers {
@@ -117,6 +137,9 @@ func (r *Runner) prepare(a agent, c Call, pass *gateway.Pass, dir string) (sandb
 	for name, text := range l.files {
 		path := filepath.Join(dir, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+	}
+	if path := filepath.Join(dir, l.keeps); l.keeps != "" && j.session != "" {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.Symlink(j.session, path))
 	}
 	if l.dir != "" {
 		cmd.Dir, err = filepath.Join(j.dir, l.dir), errors.Join(err, os.Mkdir(filepath.Join(dir, l.dir), 0o700))
