@@ -30,7 +30,7 @@ The agents are scripted and GitHub is a stand-in on this machine, so no model is
 called and nothing is spent. It shows how Pawl works, not how well a model does.
 `
 
-// Run plays the demo. It takes nothing from env but the PATH, and leaves no file behind.
+// Run plays the demo. It takes only PATH and TMPDIR from env, and leaves one file behind: its report, in the temporary folder.
 func Run(ctx context.Context, env environ.Vars, noSandbox bool, out io.Writer) error {
 	dir, err := os.MkdirTemp(env["TMPDIR"], "pawl-demo")
 	if err != nil {
@@ -58,7 +58,10 @@ func Run(ctx context.Context, env environ.Vars, noSandbox bool, out io.Writer) e
 	}
 	d.showTimeline()
 	d.showRegression()
-	return d.tryProduct(ctx)
+	if err := d.tryProduct(ctx); err != nil {
+		return err
+	}
+	return d.writeReport(ctx, env["TMPDIR"])
 }
 
 type demo struct {

@@ -2,15 +2,19 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/standin/hub"
 )
 
@@ -69,5 +73,27 @@ func (d *demo) tryProduct(ctx context.Context) error {
 		fmt.Fprintf(&transcript, "$ %s\n%s", line, output)
 	}
 	d.section("The program in the pull request, run just now", transcript.String())
+	return nil
+}
+
+// writeReport saves what pawl report would show, as a new file in dir.
+func (d *demo) writeReport(ctx context.Context, dir string) error {
+	view, err := ledger.Peek(ctx, d.git)
+	if err != nil {
+		return err
+	}
+	page, err := report.HTML(ctx, view, view.Goals(), time.Now())
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, "pawl-demo-*.html")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(page)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	d.section("The report", "Each claim's history, probe and logs are on one page, as pawl report writes it.\nIt is the only file that the demo leaves. Open it in a browser:\n\n"+file.Name())
 	return nil
 }

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/render"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	style string
+)
+
+type page struct {
+	Policy string
+	Style  template.CSS
+	Commit string
+	Now    time.Time
+	Goals  []section
+}
+
+// A section is one goal.
+type section struct {
+	*goal.Goal
+	Status     render.GoalStatus
+	Panels     []panel
+	Columns    []loop
+	Ruler      []span
+	Dense      bool
+	Rows       []row
+	Background []*exhibit
+}
+
+func (a *archive) page(commit string, goals []*goal.Goal, now time.Time) ([]byte, error) {
+	p, longest := page{Commit: commit, Now: now.UTC()}, 0
+	for i, status := range render.StatusOf(goals, now).Goals {
+		p.Goals, longest = append(p.Goals, a.section(goals[i], status)), max(longest, status.Loops)
+	}
+	// The policy allows one style sheet and no style attribute, so each length that a span can have needs a class.
+	var sheet strings.Builder
+	sheet.WriteString(style)
+	for n := range longest {
+		fmt.Fprintf(&sheet, ".n%d{--n:%[1]d}", n+1)
+	}
+	digest := sha256.Sum256([]byte(sheet.String()))
+	p.Style = template.CSS(sheet.String())
+	p.Policy = "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"line": func(s string) string { return line(s, 1000) }, "visible": plain.Visible, "short": goal.Short, "count": goal.Count,
+		"cost": cost, "tokens": tokens, "sentence": sentence, "statuses": func() []goal.Status { return statuses },
+	}).Parse(markup)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = t.Execute(&out, p)
+	return out.Bytes(), err
+}
+
+func (a *archive) section(g *goal.Goal, status render.GoalStatus) section {
+	loops := a.loops(g)
+	s := section{Goal: g, Status: status, Panels: panels(g, loops), Columns: loops, Ruler: ruler(len(loops)), Dense: len(loops) > maxRoomy}
+	for _, c := range g.With(statuses...) {
+		s.Rows = append(s.Rows, a.row(g, c, loops))
+	}
+	for _, file := range a.background(g) {
+		s.Background = append(s.Background, a.exhibit(path.Base(file), file, false))
+	}
+	return s
+}
+
+// line is someone's text on one line of at most n bytes.
+func line(s string, n int) string { return plain.Head(plain.Line(s), n) }
+
+// sentence is a line that ends with one full stop.
+func sentence(s string) string { return strings.TrimSuffix(line(s, 1000), ".") + "." }
