@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -23,79 +24,97 @@ var wrappers = strings.Fields("env command builtin exec time timeout nice nohup 
 
 var shells = strings.Fields("sh bash dash ash ksh zsh")
 
-// inspectsOnly reports whether the probe, with the helpers that it may call, runs nothing but programs that look at files.
+// An outline holds the simple commands of some scripts, under the word that calls them:
+// a function's name, a helper's path, or "" for the probe itself.
+type outline map[string][][]string
+
+// inspectsOnly reports whether the probe, with the functions and helpers that it calls, runs nothing but programs that look at files.
 func (p *Probe) inspectsOnly() bool {
-	return !slices.ContainsFunc(p.sources(), func(script string) bool { return !inspectsOnly(script, p.functions()...) })
+	o := outline{}
+	o.add("", p.Script)
+	for name, content := range p.Helpers {
+		if p.UsesHelpers() {
+			o.add("$"+helpersVariable+"/"+name, content)
+		}
+	}
+	return o.onlyInspects("")
 }
+
+func inspectsOnly(script string) bool { return (&Probe{Script: script}).inspectsOnly() }
 
 // UsesHelpers reports whether the probe depends on its goal's shared files.
 func (p *Probe) UsesHelpers() bool { return strings.Contains(p.Script, helpersVariable) }
-
-func (p *Probe) functions() (names []string) {
-	for _, script := range p.sources() {
-		_, defined, _ := commands(script)
-		names = append(names, defined...)
-	}
-	return names
-}
 
 var testRunner = regexp.MustCompile(`(?i)test|spec|check|jest|mocha|bats|prove|tox`)
 
 // runsTests guesses whether the probe runs the repository's own tests. A wrong yes costs only one more control.
 func (p *Probe) runsTests() bool {
-	return slices.ContainsFunc(p.sources(), func(script string) bool {
-		calls, _, ok := commands(script)
-		return !ok && testRunner.MatchString(script) || slices.ContainsFunc(calls, func(words []string) bool {
-			return !inspects(words, nil) && testRunner.MatchString(strings.Join(words, " "))
-		})
+	o := outline{}
+	for _, script := range p.sources() {
+		o.add("", script)
+	}
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(o))...), func(words []string) bool {
+		return !(outline{}).inspects(words) && testRunner.MatchString(strings.Join(words, " "))
 	})
 }
 
-// inspectsOnly gives the benefit of the doubt to a script that it cannot read: the other controls still apply.
-func inspectsOnly(script string, functions ...string) bool {
-	calls, defined, ok := commands(script)
-	return ok && !slices.ContainsFunc(calls, func(words []string) bool { return !inspects(words, append(defined, functions...)) })
+// add takes in a script. One that cannot be read as shell gets the benefit of the doubt, as the call of
+// an unknown program: the other controls still apply.
+func (o outline) add(name, script string) {
+	command := unwrap(workspace.Interpreter(script))
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	switch {
+	case len(command) == 0 || !slices.Contains(shells, path.Base(command[0])):
+		o[name] = append(o[name], append(command, script))
+	case err != nil:
+		o[name] = append(o[name], []string{"$_", script})
+	default:
+		o.walk(name, file)
+	}
 }
 
-// commands returns the simple commands of a shell script, and the functions that it defines.
-func commands(script string) (calls [][]string, functions []string, ok bool) {
-	if command := unwrap(workspace.Interpreter(script)); len(command) == 0 || !slices.Contains(shells, path.Base(command[0])) {
-		return nil, nil, inspects(command, nil)
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return nil, nil, false
-	}
-	for node := range syntax.Preorder(file) {
+func (o outline) walk(name string, root syntax.Node) {
+	o[name] = append(o[name], nil) // It is known even if it calls nothing.
+	syntax.Walk(root, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.FuncDecl:
 			if n.Name != nil {
-				functions = append(functions, n.Name.Value)
+				o.walk(n.Name.Value, n.Body)
+				return false
 			}
 		case *syntax.CallExpr:
 			words := make([]string, len(n.Args))
 			for i, arg := range n.Args {
 				words[i] = literal(arg.Parts)
 			}
-			calls = append(calls, words)
+			o[name] = append(o[name], words)
 		}
-	}
-	return calls, functions, true
+		return true
+	})
+}
+
+// onlyInspects reports whether all that a name calls only inspects. It empties the name, so that a recursion ends.
+func (o outline) onlyInspects(name string) bool {
+	calls := o[name]
+	o[name] = [][]string{}
+	return !slices.ContainsFunc(calls, func(words []string) bool { return !o.inspects(words) })
 }
 
 // inspects reports whether one simple command only inspects.
-func inspects(words, functions []string) bool {
+func (o outline) inspects(words []string) bool {
 	words = unwrap(words)
 	if len(words) == 0 {
 		return true
 	}
 	name := systemName(words[0])
 	if i := slices.IndexFunc(words, func(w string) bool { return w == "-exec" || w == "-execdir" }); name == "find" && i >= 0 {
-		return inspects(words[i+1:], nil)
+		return o.inspects(words[i+1:])
 	}
 	switch {
-	case isHelper(name), (name == "." || name == "source" || slices.Contains(shells, name)) && len(words) > 1 && isHelper(words[1]):
-		return true // The helpers are read too.
+	case name != "" && o[name] != nil:
+		return o.onlyInspects(name)
+	case (name == "." || name == "source" || slices.Contains(shells, name)) && len(words) > 1 && isHelper(words[1]) && o[words[1]] != nil:
+		return o.onlyInspects(words[1])
 	case name == "eval":
 		return inspectsOnly(strings.Join(words[1:], " "))
 	case slices.Contains(shells, name):
@@ -104,7 +123,7 @@ func inspects(words, functions []string) bool {
 	case (name == "awk" || name == "gawk" || name == "sed" || name == "jq") && slices.Contains(words, "-f"):
 		return false // The product may be written in that language.
 	}
-	return slices.Contains(inspectors, name) || slices.Contains(functions, name)
+	return slices.Contains(inspectors, name)
 }
 
 func isHelper(word string) bool { return strings.HasPrefix(word, "$"+helpersVariable+"/") }
