@@ -29,7 +29,10 @@ func Bind(ctx context.Context, repo *git.Repo, view ledger.View, commit string) 
 	for _, g := range goals {
 		h := history{repo: repo, goal: g, tip: commit, includes: map[string]bool{}}
 		var err error
-		if h.arrival, err = arrival(ctx, repo, g, commit); err != nil {
+		if h.arrival, err = arrival(ctx, repo, g, commit); err == nil && h.arrival == "" {
+			h.earlier, h.loop, err = earlierArrival(ctx, repo, g, commit)
+		}
+		if err != nil {
 			return nil, err
 		}
 		for _, c := range g.Claims {
@@ -55,6 +58,8 @@ type history struct {
 	goal     *goal.Goal
 	tip      string
 	arrival  string
+	earlier  string // failing that, the arrival of an earlier candidate
+	loop     int    // the loop that made that candidate
 	includes map[string]bool
 }
 
@@ -76,6 +81,9 @@ func (h history) since(ctx context.Context, c goal.Claim) (string, error) {
 		if h.includes[commit] {
 			return commit, nil
 		}
+	}
+	if e := c.LastVerified(); e.Commit != "" && e.Loop <= h.loop {
+		return h.earlier, nil
 	}
 	return "", nil
 }

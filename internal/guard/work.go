@@ -78,6 +78,31 @@ func arrival(ctx context.Context, repo *git.Repo, g *goal.Goal, tip string) (str
 	return named[0], err
 }
 
+// earlierArrival is [arrival] for the latest of a local goal's earlier candidates that has arrived, and the loop that made it.
+// Nobody tells a local goal of a merge, so it may have gone on since. Only candidates that are at hand can be recognised.
+func earlierArrival(ctx context.Context, repo *git.Repo, g *goal.Goal, tip string) (commit string, loop int, err error) {
+	if has, err := repo.Has(ctx, g.Base.Commit); !has || !g.Local() {
+		return "", 0, err
+	}
+	for _, l := range slices.Backward(g.Loops) {
+		if l.Commit == g.Head.Commit || l.Verified == 0 {
+			continue
+		}
+		has, err := repo.Has(ctx, l.Commit)
+		if has {
+			then := *g
+			then.Head.Commit = l.Commit
+			if then.Work, err = Fingerprint(ctx, repo, &then); err == nil {
+				commit, err = arrival(ctx, repo, &then, tip)
+			}
+		}
+		if commit != "" || err != nil {
+			return commit, l.Loop, err
+		}
+	}
+	return "", 0, nil
+}
+
 // rewritten looks for the work by its content: a commit that makes the same change, or after which its files have all been seen.
 func rewritten(ctx context.Context, repo *git.Repo, w goal.Work, since []string) (string, error) {
 	commits, err := repo.Commits(ctx, slices.Concat(since, []string{"--"}, slices.Collect(maps.Keys(w.Files)))...)

@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -140,21 +141,28 @@ func (r *Runner) run(ctx context.Context, p *Probe, on Subject, place sandbox.Pl
 	box := r.Workspaces.Box
 	place = box.Show(box.Show(place, helpersVariable, helpers), capturesVariable, captures)
 	run, err := r.Workspaces.RunScript(ctx, sandbox.Command{Place: place}, p.Script, r.Timeout)
-	return p.record(on, run, collect(captures.Host)), err
+	files, dropped := collect(captures.Host)
+	outcome := p.record(on, run, files)
+	if len(dropped) > 0 {
+		p.log = fmt.Appendf(p.log, "\nNot captured: %.100q. A run keeps %d plain files of up to %d MB each.\n", dropped[:min(len(dropped), 10)], maxCaptures, MaxCapture>>20)
+	}
+	return outcome, err
 }
 
-// collect reads the first few files that a probe left. What is too large, or is no plain file, is passed over.
-func collect(dir string) map[string][]byte {
-	files := map[string][]byte{}
+// collect reads the first few files that a probe left, and says which it passed over.
+func collect(dir string) (files map[string][]byte, dropped []string) {
+	files = map[string][]byte{}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if data, err := workspace.ReadIn(dir, entry.Name(), MaxCapture); err == nil && len(data) > 0 {
-			if files[entry.Name()] = data; len(files) == maxCaptures {
-				break
-			}
+		if len(files) == maxCaptures {
+			dropped = append(dropped, entry.Name())
+		} else if data, err := workspace.ReadIn(dir, entry.Name(), MaxCapture); err != nil {
+			dropped = append(dropped, entry.Name())
+		} else if len(data) > 0 {
+			files[entry.Name()] = data
 		}
 	}
-	return files
+	return files, dropped
 }
 
 // ShowFolders gives a role the variables that probes use, so that it can run one. helpers is a path in its sandbox.

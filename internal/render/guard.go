@@ -16,6 +16,18 @@ var meanings = map[goal.Standing]string{
 	goal.Excused: "Its probe already fails on the commit that this work starts from, so it is not charged here.",
 }
 
+// reproduces reports whether what failed is a gap's reproduction, which has never passed.
+func reproduces(c goal.Guarded) bool {
+	return c.Claim.Finding.Reproduction && !c.Claim.Bound() && (c.Standing == goal.Broken || c.Standing == goal.Unsound)
+}
+
+func meaning(c goal.Guarded) string {
+	if reproduces(c) {
+		return "The probe that reproduces this gap fails here."
+	}
+	return meanings[c.Standing]
+}
+
 // repeat is the command that runs a claim's probe again.
 func repeat(commit string, ref goal.Ref) string {
 	return fmt.Sprintf("pawl verify --ref %s --claim %s", commit[:min(len(commit), 12)], ref)
@@ -26,7 +38,7 @@ func Guard(a goal.Audit, ledger string, onPull bool) Check {
 	var summary, text body
 	summary.add("Pawl replayed the probes of merged goals on %s. No model was called.", a.Commit)
 	if a.SetupOutput != "" {
-		summary.add("**Setup fails**, so some probes could not be run. If the build has changed, put the new steps under `setup` in `.github/pawl.yml`.\n\n%s", code("text", a.SetupOutput))
+		summary.add("**Setup fails**, so some probes could not be run. If the build has changed, put steps that serve before and after the change under `setup` in `.github/pawl.yml` on the default branch, and then push here again.\n\n%s", code("text", a.SetupOutput))
 	}
 	if wrong := a.With(goal.Broken, goal.Unsound); len(wrong) > 0 && onPull {
 		summary.add("If this pull request means to change that behaviour, someone with write permission can comment `/pawl retire %s` on it.", wrong[0].Ref)
@@ -58,16 +70,21 @@ func issueLink(number int) string {
 // Audit is an audit for a terminal: a line for each claim, and for those that do not hold, why.
 func Audit(a goal.Audit) string {
 	var b strings.Builder
+	tally := a.Tally()
 	for _, c := range a.With(goal.Standings()...) {
-		fmt.Fprintf(&b, "%-9s  %s  %s\n", c.Standing, c.Ref, plain.Head(plain.Line(c.Claim.Text), 100))
+		standing := string(c.Standing)
+		if reproduces(c) { // It was asked for by name, so it is the only one.
+			standing, tally = string(goal.Gap), "the gap is still there"
+		}
+		fmt.Fprintf(&b, "%-9s  %s  %s\n", standing, c.Ref, plain.Head(plain.Line(c.Claim.Text), 100))
 		if c.Standing != goal.Holding && c.Standing != goal.Blocked {
-			b.WriteString(indent(meanings[c.Standing] + "\n" + c.Output))
+			b.WriteString(indent(meaning(c) + "\n" + c.Output))
 		}
 	}
 	if a.SetupOutput != "" {
-		b.WriteString("Setup fails:\n" + indent(a.SetupOutput))
+		b.WriteString("Setup fails:\n" + indent(a.SetupOutput) + "If the build has changed, put the new steps under setup in .github/pawl.yml.\n")
 	}
-	fmt.Fprintf(&b, "On %s, %s.\n", goal.Short(a.Commit), a.Tally())
+	fmt.Fprintf(&b, "On %s, %s.\n", goal.Short(a.Commit), tally)
 	return plain.Log(b.String())
 }
 

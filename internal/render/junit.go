@@ -37,14 +37,14 @@ type junitProblem struct {
 func JUnit(a goal.Audit) ([]byte, error) {
 	suite := junitSuite{Name: "pawl verify " + a.Commit, Tests: len(a.Claims)}
 	for _, c := range a.Claims {
-		each := junitCase{Class: c.Ref.Goal, Name: c.Ref.Claim, Time: float64(c.Took.Milliseconds()) / 1000, Output: c.Claim.Text + "\n" + meanings[c.Standing]}
+		each := junitCase{Class: c.Ref.Goal, Name: c.Ref.Claim, Time: float64(c.Took.Milliseconds()) / 1000, Output: c.Claim.Text + "\n" + meaning(c)}
 		switch c.Standing {
 		case goal.Broken:
 			suite.Failures++
-			each.Failure = &junitProblem{meanings[c.Standing], c.Output}
+			each.Failure = &junitProblem{meaning(c), c.Output}
 		case goal.Unsound, goal.Blocked:
 			suite.Errors++
-			each.Error = &junitProblem{meanings[c.Standing], c.Output + a.SetupOutput}
+			each.Error = &junitProblem{meaning(c), c.Output + a.SetupOutput}
 		}
 		suite.Cases = append(suite.Cases, each)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -41,7 +42,7 @@ func Verify(ctx context.Context, o Options, v Verification) error {
 	if v.Ref == "HEAD" {
 		o.noteUncommitted(ctx, repo, top)
 	}
-	view, err := ledger.Peek(ctx, repo)
+	view, err := anyLedger(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -58,13 +59,36 @@ func Verify(ctx context.Context, o Options, v Verification) error {
 	return o.report(audit, v.JUnit)
 }
 
+// anyLedger also looks at remotes other than origin: in a fork's clone, the ledger is upstream's.
+func anyLedger(ctx context.Context, repo *git.Repo) (ledger.View, error) {
+	view, err := ledger.Peek(ctx, repo)
+	if err != nil || view.Commit != "" {
+		return view, err
+	}
+	commit, err := repo.Text(ctx, "for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", "refs/remotes/*/"+ledger.Branch)
+	if err != nil {
+		return view, err
+	}
+	return ledger.At(ctx, repo, commit)
+}
+
+// named returns the one claim that was asked for. An inherited claim is run as its original, with that goal's helpers and setup.
+func (v Verification) named(view ledger.View) ([]guard.Binding, error) {
+	id, name, _ := strings.Cut(v.Claim, "/")
+	g := view.Goal(id)
+	if g == nil || g.Named(name) == nil || !g.Named(name).Runnable() {
+		return nil, Invalid("the ledger has no probe for %q; write it as GOAL/CLAIM, with the ids that pawl status shows", v.Claim)
+	}
+	claim := g.Named(name)
+	if claim.Inherited() {
+		return Verification{Claim: claim.Origin.String()}.named(view)
+	}
+	return []guard.Binding{{Goal: g, Claim: *claim}}, nil
+}
+
 func (v Verification) bind(ctx context.Context, repo *git.Repo, view ledger.View, commit string) ([]guard.Binding, error) {
 	if v.Claim != "" {
-		id, claim, _ := strings.Cut(v.Claim, "/")
-		if g := view.Goal(id); g != nil && g.Claim(claim) != nil && g.Claim(claim).Runnable() {
-			return []guard.Binding{{Goal: g, Claim: *g.Claim(claim)}}, nil
-		}
-		return nil, Invalid("the ledger has no probe for %q; write it as GOAL/CLAIM, with the ids that pawl status shows", v.Claim)
+		return v.named(view)
 	}
 	// A pass must mean that the claims hold, not that Pawl could not see them.
 	shallow, err := repo.Text(ctx, "rev-parse", "--is-shallow-repository")
@@ -77,6 +101,12 @@ func (v Verification) bind(ctx context.Context, repo *git.Repo, view ledger.View
 	}
 	if err == nil && shallow == "true" && (view.Commit == "" || slices.ContainsFunc(view.Goals(), unseen)) {
 		err = fmt.Errorf("this clone is shallow, so Pawl cannot tell which claims bind it; run git fetch --unshallow origin %[1]s:refs/remotes/origin/%[1]s", ledger.Branch)
+	}
+	if err == nil && view.Commit == "" {
+		// git config exits with 1 if there is no such setting, which leaves nothing to warn of.
+		if fetched, _ := repo.Text(ctx, "config", "--get-all", "remote.origin.fetch"); fetched != "" && !strings.Contains(fetched, "*") {
+			err = fmt.Errorf("this clone fetches only some branches, and lacks the ledger; run git fetch origin %[1]s:refs/remotes/origin/%[1]s", ledger.Branch)
+		}
 	}
 	return bindings, err
 }
@@ -97,6 +127,9 @@ func (o Options) audit(ctx context.Context, repo *git.Repo, top string, c config
 		}
 	}
 	if err := s.mirror.FetchCommits(ctx, s.remote, wanted...); err != nil {
+		if filter, _ := repo.Text(ctx, "config", "remote.origin.partialclonefilter"); filter != "" {
+			err = fmt.Errorf("this clone is partial; run git fetch --refetch --no-filter origin (%w)", err)
+		}
 		return goal.Audit{}, err
 	}
 	g, err := s.guard(ctx, c, view, false)
@@ -118,6 +151,9 @@ func (o Options) report(audit goal.Audit, junit string) error {
 	}
 	if junit != "" {
 		text, err := render.JUnit(audit)
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(junit), 0o755)
+		}
 		if err == nil {
 			err = os.WriteFile(junit, text, 0o644)
 		}
