@@ -66,9 +66,11 @@ type history struct {
 // since returns the commit with which a claim's work arrived: by an earlier merge, with the whole of the goal's branch,
 // or with the part of it that first proved the claim.
 func (h history) since(ctx context.Context, c goal.Claim) (string, error) {
+	// A probe that has been replaced asks for work that only the whole branch is sure to have.
+	replaced := slices.ContainsFunc(h.goal.Replacements, func(o goal.Outdated) bool { return o.ClaimID == c.ID })
 	for i, commit := range []string{c.Merged, h.arrival, c.LastVerified().Commit} {
 		// A goal's base is no work of its own: what was proved there binds only once the goal is merged.
-		if commit == "" || i == 2 && commit == h.goal.Base.Commit {
+		if commit == "" || i == 2 && (replaced || commit == h.goal.Base.Commit) {
 			continue
 		}
 		if _, known := h.includes[commit]; !known {
@@ -82,7 +84,7 @@ func (h history) since(ctx context.Context, c goal.Claim) (string, error) {
 			return commit, nil
 		}
 	}
-	if e := c.LastVerified(); e.Commit != "" && e.Loop <= h.loop {
+	if e := c.LastVerified(); e.Commit != "" && e.Loop <= h.loop && !replaced {
 		return h.earlier, nil
 	}
 	return "", nil
