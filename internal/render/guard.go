@@ -36,7 +36,7 @@ func repeat(commit string, ref goal.Ref) string {
 // Guard is the check run that shows an audit. onPull says that the commit is a pull request's.
 func Guard(a goal.Audit, ledger string, onPull bool) Check {
 	var summary, text body
-	summary.add("Pawl replayed the probes of merged goals on %s. No model was called.", a.Commit)
+	summary.add("Pawl replayed the probes of merged goals on %s. No model was called. `pawl verify --ref %.12s` does the same in a clone.", a.Commit, a.Commit)
 	if a.SetupOutput != "" {
 		summary.add("**Setup fails**, so some probes could not be run. If the build has changed, put steps that serve before and after the change under `setup` in `.github/pawl.yml` on the default branch, and then push here again.\n\n%s", code("text", a.SetupOutput))
 	}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pawl/pawl/internal/plain"
 )
@@ -20,14 +19,16 @@ type Note struct {
 // place matches "src/a.go:12", "a.py line 12" and a Python traceback's `"a.py", line 12`.
 var place = regexp.MustCompile("([\\w./@+-]*\\w\\.\\w+)[`\"]?(?::|,? line )([1-9]\\d{0,6})\\b")
 
+// sandboxRoot matches the start of a path in a probe's output, which is the sandbox's. Node prints it as a file: URL.
+var sandboxRoot = regexp.MustCompile(`^/+pawl/work/`)
+
 // notes finds the lines that a finding's texts name.
 func notes(title string, texts ...string) []Note {
 	var found []Note
 	for _, text := range texts {
 		for _, m := range place.FindAllStringSubmatch(text, 5) {
 			line, _ := strconv.Atoi(m[2])
-			// A probe's output has the paths of the sandbox.
-			n := Note{Path: path.Clean(strings.TrimPrefix(m[1], "/pawl/work/")), Line: line, Title: title, Message: plain.Head(plain.Visible(text), 2000)}
+			n := Note{Path: path.Clean(sandboxRoot.ReplaceAllString(m[1], "")), Line: line, Title: title, Message: plain.Head(plain.Visible(text), 2000)}
 			if !slices.ContainsFunc(found, func(f Note) bool { return f.Path == n.Path && f.Line == n.Line }) {
 				found = append(found, n)
 			}
