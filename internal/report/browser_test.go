@@ -99,14 +99,15 @@ func TestInChromium(t *testing.T) {
 	})
 	run("keyboard", func(b tab) {
 		b.show(small, 1280, "light")
-		b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
-		b.holds(`all('.claim').map(c => +c.open).join('') == '010000000'`)
+		b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
+		b.holds(`all('.claim').map(c => +c.open).join('') == '100000000'`)
 		b.shoot("open", chromedp.FullScreenshot(100))
 	})
 	run("phone", func(b tab) {
 		b.show(small, 360, "light")
 		b.shoot("phone", chromedp.FullScreenshot(100))
 		b.holds(openAll)
+		b.shoot("phone-open", chromedp.FullScreenshot(100))
 		b.holds(`document.documentElement.scrollWidth <= 360 && all('.claim').every(c => c.scrollWidth <= c.clientWidth)`)
 	})
 	run("text stays text", func(b tab) {

@@ -19,11 +19,6 @@ type panel struct {
 	Roles               []roleSpend
 }
 
-type roleSpend struct {
-	Name string
-	goal.Spend
-}
-
 func panels(g *goal.Goal, loops []loop) []panel {
 	ended := slices.DeleteFunc(slices.Clone(loops), func(l loop) bool { return !l.Ended })
 	return slices.Concat([]panel{verified(g, ended), regressions(g, ended)}, scores(g, ended), []panel{spend(g, ended)})
@@ -45,7 +40,7 @@ func draw(c chart.Lines) template.HTML {
 	if len(c.Series) == 0 {
 		return ""
 	}
-	c.Title, c.XLabel, c.Width, c.Height = c.Title+", by loop. The table of loops has the figures.", "Loop", 300, 160
+	c.Title, c.XLabel, c.Width, c.Height = c.Title+", by loop", "Loop", 300, 180
 	return template.HTML(c.SVG())
 }
 
@@ -60,11 +55,22 @@ func known(value float64) float64 {
 func verified(g *goal.Goal, loops []loop) panel {
 	return panel{
 		Title: "Verified claims", Figure: fmt.Sprintf("%d of %d", len(g.With(goal.Verified)), len(g.Active())),
+		Note: judgedNote(g),
 		Chart: draw(chart.Lines{Title: "Verified claims", Whole: true, Series: []chart.Series{
 			series("Verified", "var(--verified)", loops, func(l loop) float64 { return float64(l.Verified) }),
 			series("All claims", "var(--untested)", loops, func(l loop) float64 { return float64(l.Claims) }),
 		}}),
 	}
+}
+
+// judgedNote keeps the count of verified claims from saying more than probes have shown.
+func judgedNote(g *goal.Goal) string {
+	if n := len(g.Where(func(c goal.Claim) bool {
+		return c.Status == goal.Verified && (c.Kind == goal.Judged || c.Vouched != "")
+	})); n > 0 {
+		return fmt.Sprintf("%d with no probe", n)
+	}
+	return ""
 }
 
 func regressions(g *goal.Goal, loops []loop) panel {
@@ -108,78 +114,4 @@ func scores(g *goal.Goal, loops []loop) []panel {
 		p.Figure, p.Note = fmt.Sprintf("%.1f", scored[len(scored)-1].Score), "of 10, judged by QA"
 	}
 	return []panel{p}
-}
-
-// spend charts dollars if all are known, and otherwise tokens.
-func spend(g *goal.Goal, loops []loop) panel {
-	total := g.Budget.Spent
-	p := panel{Title: "Spend by role", Figure: cost(total), Note: fmt.Sprintf("limit $%g", g.Budget.Limits.USD)}
-	c := chart.Lines{Title: "Dollars spent so far", Format: func(y float64) string { return fmt.Sprintf("$%.6g", y) }}
-	value := func(s goal.Spend) float64 { return s.USD }
-	if total.Unpriced {
-		c = chart.Lines{Title: "Tokens used so far", Whole: true, Format: compact}
-		value = func(s goal.Spend) float64 { return known(float64(s.Tokens)) }
-	}
-	for _, role := range roles(g) {
-		p.Roles = append(p.Roles, roleSpend{roleName(role), g.Budget.ByRole[role]})
-		c.Series = append(c.Series, series(roleName(role), "", loops, func(l loop) float64 {
-			if l.Spent == nil {
-				return math.NaN()
-			}
-			return value(l.Spent[role])
-		}))
-	}
-	if p.Chart = draw(c); total.Unpriced && p.Chart != "" {
-		p.Note += "; the chart shows tokens"
-	}
-	return p
-}
-
-// roles returns the roles that have been charged, with the usual ones first.
-func roles(g *goal.Goal) []goal.Role {
-	var found []goal.Role
-	for _, role := range append(goal.Roles(), slices.Sorted(maps.Keys(g.Budget.ByRole))...) {
-		if _, charged := g.Budget.ByRole[role]; charged && !slices.Contains(found, role) {
-			found = append(found, role)
-		}
-	}
-	return found
-}
-
-func roleName(role goal.Role) string {
-	if role.The() == "" {
-		return string(role)
-	}
-	return strings.TrimPrefix(role.The(), "the ")
-}
-
-// cost never shows an unknown or a small price as zero.
-func cost(s goal.Spend) string {
-	switch {
-	case s.Unpriced && s.USD < 0.01:
-		return "unknown"
-	case s.Unpriced:
-		return fmt.Sprintf("at least $%.2f", s.USD)
-	case s.USD > 0 && s.USD < 0.01:
-		return "under $0.01"
-	}
-	return fmt.Sprintf("$%.2f", s.USD)
-}
-
-func tokens(s goal.Spend) string {
-	if s.Unpriced && s.Tokens == 0 {
-		return "unknown"
-	}
-	return compact(float64(s.Tokens))
-}
-
-// compact writes a count to three digits.
-func compact(n float64) string {
-	for _, unit := range []string{"", "k", "M"} {
-		if n < 999.5 {
-			return fmt.Sprintf("%.3g%s", n, unit)
-		}
-		n /= 1000
-	}
-	return fmt.Sprintf("%.3gB", n)
 }

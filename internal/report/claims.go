@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
 )
 
 // statuses are in the order of the grid's rows: what needs attention comes first.
@@ -19,6 +20,7 @@ type row struct {
 	Issue        int
 	Replacements []goal.Outdated
 	Repeat       string // the command that runs its probe
+	Output       string // of its probe, unless it is verified
 	Script, Log  *exhibit
 	Captures     []*exhibit
 	Events       []event // newest first
@@ -40,6 +42,9 @@ func (a *archive) row(g *goal.Goal, c goal.Claim, loops []loop) row {
 		if !c.Bound() {
 			r.Script.Label = "Reproduction"
 		}
+	}
+	if c.Status != goal.Verified {
+		r.Output = plain.Tail(c.Finding.Output, 1000)
 	}
 	for _, replaced := range g.Replacements {
 		if replaced.ClaimID == c.ID {

@@ -40,6 +40,7 @@ type section struct {
 	Ruler      []span
 	Dense      bool
 	Rows       []row
+	Roles      []goal.Role // those with a column of costs
 	Background []*exhibit
 }
 
@@ -59,7 +60,8 @@ func (a *archive) page(commit string, goals []*goal.Goal, now time.Time) ([]byte
 	p.Policy = "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"line": func(s string) string { return line(s, 1000) }, "visible": plain.Visible, "short": goal.Short, "count": goal.Count,
-		"cost": cost, "tokens": tokens, "sentence": sentence, "statuses": func() []goal.Status { return statuses },
+		"cost": cost, "tokens": tokens, "sentence": sentence, "role": roleName, "compact": func(n int64) string { return compact(float64(n)) },
+		"statuses": func() []goal.Status { return statuses },
 	}).Parse(markup)
 	if err != nil {
 		return nil, err
@@ -72,6 +74,9 @@ func (a *archive) page(commit string, goals []*goal.Goal, now time.Time) ([]byte
 func (a *archive) section(g *goal.Goal, status render.GoalStatus) section {
 	loops := a.loops(g)
 	s := section{Goal: g, Status: status, Panels: panels(g, loops), Columns: loops, Ruler: ruler(len(loops)), Dense: len(loops) > maxRoomy}
+	if g.Budget.Spent.USD > 0 {
+		s.Roles = roles(g)
+	}
 	for _, c := range g.With(statuses...) {
 		s.Rows = append(s.Rows, a.row(g, c, loops))
 	}

@@ -44,7 +44,7 @@ func TestGridShowsWhatEachLoopProved(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("the grid is %q, want %q", got, want)
 	}
-	expect(t, page, "<strong>2</strong> caught, 1 still open", "on the default branch, <code>c0009", "setup fails on c0002",
+	expect(t, page, "<strong>2</strong> <small>caught, 1 still open", "on the default branch, <code>c0009", "setup fails on c0002",
 		"log of claim-0 in loop 3", "probe of claim-0", "claim-0.log</code> is missing from the ledger")
 }
 
@@ -63,11 +63,28 @@ func TestUnknownPriceIsNeverZero(t *testing.T) {
 		{goal.Spend{Unpriced: true}, goal.Spend{Unpriced: true}, []string{"<strong>unknown", "!so far, by loop", "!$0", `QA</th><td class="number">unknown</td><td class="number">unknown`}},
 		{goal.Spend{USD: 2, Tokens: 999_900}, goal.Spend{Unpriced: true, Tokens: 1500}, []string{"<strong>at least $2.00", "Tokens used so far", "!$0", ">1M<", ">1.5k<"}},
 		{goal.Spend{USD: .001, Tokens: 9}, goal.Spend{Unpriced: true}, []string{"<strong>unknown", "under $0.01", "!$0.00", "!>QA</text>"}},
-		{goal.Spend{USD: 2, Tokens: 9}, goal.Spend{USD: 1, Tokens: 9}, []string{"<strong>$3.00", "Dollars spent so far", ">QA</text>", "!unknown"}},
+		{goal.Spend{USD: 2, Tokens: 9}, goal.Spend{USD: 1, Tokens: 9}, []string{"<strong>$3.00", "Dollars spent so far", ">QA $1.00</text>", "!unknown"}},
 	} {
 		s := newStory("1", 1)
 		s.loop(func() { s.Budget.Charge(goal.Planner, c.planner, now); s.Budget.Charge(goal.QA, c.qa, now) })
 		expect(t, pageOf(t, save(t, s)), c.texts...)
+	}
+}
+
+func TestScoresAreLinesOrABand(t *testing.T) {
+	for criteria, texts := range map[int][]string{
+		0:               {"!<h3>Score", "!with no probe"},
+		maxCriteria:     {"<strong>6.0</strong> <small>of 10", "5 with no probe", ">claim-4</text>", "scored it 8 of 10, and it needs 7", "!<polygon"},
+		maxCriteria + 1: {"<strong>6.5</strong> <small>of 10", "!>claim-4</text>", "<polygon"},
+	} {
+		s := newStory("1", criteria)
+		s.loop(func() {
+			for i := range s.Claims {
+				s.set(i, goal.Verified)
+				s.Claims[i].Kind, s.Claims[i].Finding.Score = goal.Judged, float64(4+i)
+			}
+		})
+		expect(t, pageOf(t, save(t, s)), texts...)
 	}
 }
 

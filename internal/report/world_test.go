@@ -112,10 +112,10 @@ func marked(t testing.TB) story {
 	s.Title, s.Branch = markupText+"\u202e", markupText
 	s.loop(func() {
 		s.Claims[1].ID, s.Claims[1].Kind = "judged"+markupText, goal.Judged
-		s.Claims[1].Finding.Score = 5
-		s.set(0, goal.Verified)
+		s.Claims[1].Finding.Score, s.Claims[1].Vouched = 5, markupText
+		s.set(0, goal.Regressed)
 		c := &s.Claims[0]
-		c.Text, c.Control, c.History[0].Note = markupText, markupText, markupText
+		c.Text, c.Control, c.History[0].Note, c.Finding.Output = markupText, markupText, markupText, markupText
 		c.Finding.Observation, c.Finding.UserImpact, c.Finding.Recommended = markupText, markupText, markupText
 		for _, file := range []string{c.Finding.Log, s.paths.Probe(c.ID), s.paths.Helper("h.sh"), s.paths.File(ledger.SpecFile)} {
 			s.files[file] = []byte("\x1b[31m" + markupText)
