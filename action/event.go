@@ -1,0 +1,103 @@
+package action
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/github"
+	"github.com/pawl/pawl/internal/intake"
+	"github.com/pawl/pawl/internal/marker"
+	"github.com/pawl/pawl/internal/run"
+)
+
+// A lane is a kind of visit. The workflow gives each its own concurrency group, so that the guard never waits behind a goal.
+type lane string
+
+const (
+	ignored   lane = ""
+	goalsLane lane = "goals" // a sweep
+	guardLane lane = "guard" // the guard alone
+)
+
+// An event holds the parts of a payload that say whether it concerns Pawl.
+type event struct {
+	Ref     string
+	Sender  struct{ Login, Type string }
+	Label   *github.Label
+	Issue   github.Issue
+	Comment struct{ Body string }
+	Pull    struct {
+		Head struct {
+			Ref  string
+			Repo repository
+		}
+	} `json:"pull_request"`
+	Repository repository
+}
+
+type repository struct {
+	Name          string `json:"full_name"`
+	DefaultBranch string `json:"default_branch"`
+}
+
+func (j *job) lane() (lane, error) {
+	var e event
+	if file := j.options.Env["GITHUB_EVENT_PATH"]; file != "" {
+		data, err := os.ReadFile(file)
+		if err == nil {
+			err = json.Unmarshal(data, &e)
+		}
+		if err != nil {
+			return ignored, run.Invalid("reading the event in GITHUB_EVENT_PATH: %w", err)
+		}
+	}
+	return e.lane(j.options.Env["GITHUB_EVENT_NAME"]), nil
+}
+
+// lane must agree with the job's condition and group in the workflow that pawl init writes, and TestWorkflowAgrees holds it to that.
+// A run that entered a group and then did nothing would lose the work of the run whose place it took.
+func (e event) lane(name string) lane {
+	byBot, goalBranch := e.Sender.Type == "Bot", strings.HasPrefix(e.Pull.Head.Ref, "pawl/")
+	if e.Sender.Login == "dependabot[bot]" { // Its jobs, like a fork's, get no secrets and a token that cannot write.
+		return ignored
+	}
+	switch name {
+	case "schedule", "workflow_dispatch", "repository_dispatch", "workflow_run", "check_suite", "status":
+		return goalsLane
+	case "push":
+		return guardLane.when(e.Ref == "refs/heads/"+e.Repository.DefaultBranch)
+	case "issues":
+		if e.Label != nil {
+			return goalsLane.when(!byBot && e.Label.Is(intake.Label))
+		}
+		return goalsLane.when(!byBot && (e.Issue.Has(intake.Label) || marked(e.Issue.Body)))
+	case "issue_comment":
+		command := !byBot && !marked(e.Comment.Body) && strings.Contains(strings.ToLower(e.Comment.Body), "/pawl")
+		if e.Issue.Pull != nil && !marked(e.Issue.Body) {
+			return guardLane.when(command)
+		}
+		return goalsLane.when(command)
+	}
+	switch change := name == "pull_request" || name == "pull_request_target"; {
+	case e.Pull.Head.Repo.Name != e.Repository.Name:
+		return ignored
+	case change && !goalBranch:
+		return guardLane
+	default:
+		return goalsLane.when(goalBranch && !byBot && (change || slices.Contains([]string{"pull_request_review", "pull_request_review_comment"}, name)))
+	}
+}
+
+func (l lane) when(wanted bool) lane {
+	if wanted {
+		return l
+	}
+	return ignored
+}
+
+func marked(body string) bool {
+	_, ok := marker.Read(body)
+	return ok
+}
