@@ -45,8 +45,8 @@ func (w *world) registry(files map[string]string) (host string) {
 			out.WriteHeader(http.StatusUnauthorized)
 		case !found:
 			out.WriteHeader(http.StatusNotFound)
-		case text[0] == '{':
-			out.Header().Set("Content-Type", "application/json")
+		case text[0] == '{' || text[0] == '<':
+			out.Header().Set("Content-Type", map[byte]string{'{': "application/json", '<': "text/html"}[text[0]])
 			fmt.Fprint(out, strings.ReplaceAll(text, "HOST", r.Host))
 		default:
 			fmt.Fprint(out, text)

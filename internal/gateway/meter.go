@@ -9,6 +9,7 @@ import (
 const (
 	maxEvent      = 8 << 20 // a longer event, or unstreamed reply, passes unread, and its tokens are estimated
 	bytesPerToken = 4
+	maxCount      = 1 << 40 // more than any budget. A sum that overflowed would count as a credit
 )
 
 // usage counts tokens by their price.
@@ -118,6 +119,9 @@ func (m *meter) count(r reportedUsage) {
 	c.hourWrite = max(c.hourWrite, r.Creation.Hour)
 	c.cacheWrite = max(c.cacheWrite, r.CacheWrite-c.hourWrite, within.Write)
 	c.output = max(c.output, r.Output, r.Completion)
+	for _, n := range []*int64{&c.input, &c.cacheRead, &c.hourWrite, &c.cacheWrite, &c.output} {
+		*n = min(*n, maxCount)
+	}
 }
 
 // usage returns the provider's count. What a reply left out, because it was cut off or never says, is estimated from its size.

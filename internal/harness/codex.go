@@ -71,7 +71,7 @@ func launchCodex(j job) (launch, error) {
 	if j.session == "" {
 		args = append(args, "--ephemeral")
 	} else if j.resume != "" {
-		args = append(args, "resume", j.resume)
+		args = append(args, "--cd", j.workspace, "resume", j.resume) // or it works where the conversation began
 	}
 	return launch{
 		args: append(args, "-"), stdin: j.prompt, keeps: "codex/sessions", env: j.endpoints[0].Env.With(environ.Vars{"CODEX_HOME": filepath.Join(j.dir, "codex")}),

@@ -69,7 +69,7 @@ func (r *Runner) start(ctx context.Context, a agent, c Call, s session) (result 
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(alive, output), io.MultiWriter(alive, log)
 	code, err := r.Box.Run(ctx, cmd)
 	pass.Close()
-	if a.name == command.name && !pass.Metered() {
+	if a.name == command.name && !pass.Metered() && pass.Fault() == nil { // It may have a model of its own.
 		c.Spent(goal.Spend{Unpriced: true})
 	}
 	o := output.end()

@@ -28,7 +28,7 @@ func (w *world) says(server *model.Server, prompt, earlier string, continued boo
 }
 
 func TestCLIContinuesItsConversation(t *testing.T) {
-	conform(t, clis, func(w *world) {
+	test := func(w *world) {
 		w.call.Session = w.TempDir()
 		replies := make(chan model.Reply, 5)
 		for _, reply := range []model.Reply{done, {Shell: "touch made"}, done, done} {
@@ -48,6 +48,14 @@ func TestCLIContinuesItsConversation(t *testing.T) {
 			return os.WriteFile(path, []byte(strings.Repeat("damaged\n", 100)), 0o600)
 		}))
 		w.says(server, "PROMPT-3", "PROMPT-1", false)
+	}
+	conform(t, clis, test)
+	// Without a sandbox each workspace has another path, and OpenCode and Pi start afresh.
+	t.Run("none", func(t *testing.T) {
+		conform(t, []string{"claude", "codex"}, func(w *world) {
+			w.noSandbox = true
+			test(w)
+		})
 	})
 }
 

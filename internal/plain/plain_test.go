@@ -23,7 +23,7 @@ var hostile = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"[skip ci]", "Co-authored-by", "$",
 }), 0, 25), func(pieces []string) string { return strings.Join(pieces, "") })
 
-func toHTML(t *rapid.T, markdown string) string {
+func toHTML(t rapid.TB, markdown string) string {
 	var out bytes.Buffer
 	if err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldhtml.WithUnsafe())).Convert([]byte(markdown), &out); err != nil {
 		t.Fatal(err)
@@ -38,46 +38,53 @@ var (
 )
 
 func TestMarkdownStaysText(t *testing.T) {
-	testtool.Check(t, func(t *rapid.T) {
-		text := hostile.Draw(t, "text")
-		page := toHTML(t, Markdown(text))
-		for _, found := range tag.FindAllString(page, -1) {
-			if found != "<p>" && found != "</p>" && found != "<br>" {
-				t.Fatalf("%q became %q", text, page)
-			}
+	testtool.Check(t, func(t *rapid.T) { staysText(t, hostile.Draw(t, "text")) })
+}
+
+func staysText(t rapid.TB, text string) {
+	page := toHTML(t, Markdown(text))
+	for _, found := range tag.FindAllString(page, -1) {
+		if found != "<p>" && found != "</p>" && found != "<br>" {
+			t.Fatalf("%q became %q", text, page)
 		}
-		shown := html.UnescapeString(tag.ReplaceAllString(page, ""))
-		if acts.MatchString(shown) {
-			t.Fatalf("%q is shown as %q, which GitHub would act on", text, shown)
-		}
-		if Line(shown) != Line(text) {
-			t.Fatalf("%q is shown as %q", text, shown)
-		}
-	})
+	}
+	shown := html.UnescapeString(tag.ReplaceAllString(page, ""))
+	if acts.MatchString(shown) {
+		t.Fatalf("%q is shown as %q, which GitHub would act on", text, shown)
+	}
+	if Line(shown) != Line(text) {
+		t.Fatalf("%q is shown as %q", text, shown)
+	}
 }
 
 func TestFenceCannotBeLeft(t *testing.T) {
-	testtool.Check(t, func(t *rapid.T) {
-		fenced := Fence("text", hostile.Draw(t, "text"))
-		page := toHTML(t, fenced+"\n\nafter")
-		if len(tag.FindAllString(page, -1)) != 6 || !strings.HasSuffix(page, "</code></pre>\n<p>after</p>\n") || closes.MatchString(fenced) {
-			t.Fatalf("%q became %q", fenced, page)
-		}
-	})
+	testtool.Check(t, func(t *rapid.T) { staysFenced(t, hostile.Draw(t, "text")) })
 }
 
+func staysFenced(t rapid.TB, text string) {
+	fenced := Fence("text", text)
+	page := toHTML(t, fenced+"\n\nafter")
+	if len(tag.FindAllString(page, -1)) != 6 || !strings.HasSuffix(page, "</code></pre>\n<p>after</p>\n") || closes.MatchString(fenced) {
+		t.Fatalf("%q became %q", fenced, page)
+	}
+}
+
+var (
+	inCommit = regexp.MustCompile(`(?im)\[skip ci\]|^\s*co-authored-by *:`)
+	inLog    = regexp.MustCompile(`(?m)^\s*::|##\[|[\x1b\r]`)
+)
+
 func TestCommitAndLogGiveNoOrders(t *testing.T) {
-	inCommit := regexp.MustCompile(`(?im)\[skip ci\]|^\s*co-authored-by *:`)
-	inLog := regexp.MustCompile(`(?m)^\s*::|##\[|[\x1b\r]`)
-	testtool.Check(t, func(t *rapid.T) {
-		text := hostile.Draw(t, "text")
-		if got := Commit(text); acts.MatchString(got) || inCommit.MatchString(got) {
-			t.Fatalf("the commit message is %q", got)
-		}
-		if got := Log(text); inLog.MatchString(got) {
-			t.Fatalf("the log has %q", got)
-		}
-	})
+	testtool.Check(t, func(t *rapid.T) { givesNoOrders(t, hostile.Draw(t, "text")) })
+}
+
+func givesNoOrders(t rapid.TB, text string) {
+	if got := Commit(text); acts.MatchString(got) || inCommit.MatchString(got) {
+		t.Fatalf("the commit message is %q", got)
+	}
+	if got := Log(text); inLog.MatchString(got) {
+		t.Fatalf("the log has %q", got)
+	}
 }
 
 func TestCutsKeepCharactersWhole(t *testing.T) {
@@ -99,4 +106,16 @@ func TestBufferKeepsBothEnds(t *testing.T) {
 	if got, want := b.String(), "abcd\n[18 bytes left out]\nwxyz"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+// FuzzCleaner holds the same promises for any bytes.
+func FuzzCleaner(f *testing.F) {
+	for _, seed := range []string{"@a #1 GH-2 https://a.test", "1. a\n===\n| a |\n|-|", "```\nFixes #1", "::a\n##[b]\x1b[2J\xff", "[skip ci]\nCo-authored-by: a", "<!-- &#64;a"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		staysText(t, text)
+		staysFenced(t, text)
+		givesNoOrders(t, text)
+	})
 }

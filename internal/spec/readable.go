@@ -68,9 +68,11 @@ func hidden(source []byte) []text.Segment {
 		return ast.WalkContinue, nil
 	})
 	for _, d := range definitions {
-		if !used[util.ToLinkReference(d.Label)] {
+		label := util.ToLinkReference(d.Label)
+		if !used[label] {
 			spans = append(spans, extent(d.Lines()))
 		}
+		delete(used, label) // Only a label's first definition counts.
 	}
 	slices.SortFunc(spans, func(a, b text.Segment) int { return a.Start - b.Start })
 	return spans

@@ -10,6 +10,9 @@ import (
 )
 
 func (t *task) initialize(ctx context.Context) (string, error) {
+	if err := t.Workspaces.CheckRepository(ctx, t.goal.Head.Commit); err != nil {
+		return "", err
+	}
 	w, err := t.Workspaces.Checkout(ctx, t.goal.Head.Commit)
 	if err != nil {
 		return "", err

@@ -43,10 +43,10 @@ echo "$tree"
 printf '%s\n^HEAD^{tree}\n' "$tree" | git pack-objects --quiet --revs --local --window=0 --stdout
 `
 
-// UnfreezableError reports files that git cannot store, which only the Developer can put right.
+// UnfreezableError reports files that git cannot store, or too many of them, which only the Developer can put right.
 type UnfreezableError struct{ Output string }
 
-func (e *UnfreezableError) Error() string { return "git cannot store the workspace: " + e.Output }
+func (e *UnfreezableError) Error() string { return "the workspace cannot be committed: " + e.Output }
 
 // Freeze stores the files of a workspace that was checked out at commit, less those that are ignored or held back.
 // It changes nothing in the workspace, so it may run beside the Developer.
@@ -59,7 +59,7 @@ func (m *Manager) Freeze(ctx context.Context, w *Workspace, commit string) (tree
 	}
 	defer os.RemoveAll(dir)
 	gitDir := sandbox.Mount{Host: filepath.Join(dir, "git"), Guest: "/pawl/git", Access: sandbox.Writable}
-	if err := m.gitDir(gitDir.Host, commit); err != nil {
+	if err := m.gitDir(gitDir.Host, commit, m.objects()); err != nil {
 		return "", nil, err
 	}
 	pack, err := os.Create(filepath.Join(dir, "pack"))
@@ -91,7 +91,7 @@ func (m *Manager) Freeze(ctx context.Context, w *Workspace, commit string) (tree
 	if tree, err = m.receive(ctx, pack); err != nil {
 		return "", nil, err
 	}
-	return m.holdBack(ctx, commit, tree)
+	return m.holdBack(ctx, commit, tree, work.Host)
 }
 
 // notFound is a shell's exit code for a program that does not exist.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,45 +17,62 @@ const (
 	linkMode     = "120000"
 )
 
-// holdBack takes out of tree the changes that an agent must not publish.
-func (m *Manager) holdBack(ctx context.Context, commit, tree string) (string, []goal.HeldBack, error) {
-	changes, err := m.Repo.Diff(ctx, commit, tree)
-	if err != nil {
+// holdBack takes out of tree the changes that an agent must not publish. work is the folder that tree was made of.
+func (m *Manager) holdBack(ctx context.Context, commit, tree, work string) (string, []goal.HeldBack, error) {
+	changes, diffErr := m.Repo.Diff(ctx, commit, tree)
+	folders, foldersErr := m.folders(ctx, commit)
+	held, submodulesErr := writtenSubmodules(work, folders)
+	if err := cmp.Or(diffErr, foldersErr, submodulesErr); err != nil {
 		return "", nil, err
 	}
-	reasons := map[string]string{}
+	built, reasons := builtFolders(changes, folders), map[string]string{}
 	var files []git.Change
 	var deleted []string
 	for _, c := range changes {
 		switch top, _, _ := strings.Cut(c.Path, "/"); {
 		case strings.EqualFold(top, ".github"):
 			reasons[c.Path] = "only people may change .github"
+		case outermost(built, c.Path) != "":
+			reasons[c.Path] = "a build tool made it; list it in .gitignore"
+		case c.After.Mode == submoduleMode: // The commit that it names may exist nowhere but in the workspace.
+			reasons[c.Path] = "only people may move a submodule"
 		case c.After.IsFile() || c.After.Mode == linkMode:
 			files = append(files, c)
 		case c.Before.IsFile():
 			deleted = append(deleted, c.Before.ID)
 		}
 	}
-	if err := m.screen(ctx, files, deleted, reasons); err != nil || len(reasons) == 0 {
-		return tree, nil, err
+	if err := m.screen(ctx, commit, files, deleted, reasons); err != nil || len(reasons) == 0 {
+		return tree, held, err
 	}
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return reasons[c.Path] == "" })
-	held := make([]goal.HeldBack, len(changes))
-	for i, c := range changes {
-		held[i] = goal.HeldBack{Path: c.Path, Reason: reasons[c.Path]}
+	for _, c := range changes {
+		held = append(held, goal.HeldBack{Path: cmp.Or(outermost(built, c.Path), c.Path), Reason: reasons[c.Path]})
 	}
-	tree, err = m.Repo.Undo(ctx, tree, changes)
-	return tree, held, err
+	tree, err := m.Repo.Undo(ctx, tree, changes)
+	return tree, slices.Compact(held), err
 }
 
-// screen adds to reasons the files that are too large or that bring in a secret.
-func (m *Manager) screen(ctx context.Context, files []git.Change, deleted []string, reasons map[string]string) error {
+// screen adds to reasons the files that are too large, need a filter or bring in a secret.
+// A file that was only moved is let through: to hold it back would lose it.
+func (m *Manager) screen(ctx context.Context, commit string, files []git.Change, deleted []string, reasons map[string]string) error {
+	slices.Sort(deleted)
+	files = slices.DeleteFunc(files, func(c git.Change) bool {
+		_, moved := slices.BinarySearch(deleted, c.After.ID)
+		return moved || c.After.ID == c.Before.ID
+	})
+	if len(files) == 0 {
+		return nil
+	}
 	ids := make([]string, len(files))
 	for i, c := range files {
 		ids[i] = c.After.ID
 	}
 	sizes, err := m.Repo.Sizes(ctx, ids)
 	if err != nil {
+		return err
+	}
+	if err := cmp.Or(checkSize(files, sizes), m.screenFiltered(ctx, commit, files, reasons)); err != nil {
 		return err
 	}
 	gone, err := m.readSome(ctx, deleted)

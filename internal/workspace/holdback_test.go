@@ -4,8 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/secret"
 )
 
@@ -50,4 +53,32 @@ func TestLargeFilesAreHeldBack(t *testing.T) {
 	tree, held := w.develop(files{"data": "small"}, fmt.Sprintf("truncate -s %d data; : >other", maxFileBytes+1))
 	w.wantTree(tree, files{"data": "small", "other": ""})
 	want(t, "held back", held, "data: it is larger than 50 MB\n")
+}
+
+func TestMovedFileIsNeverLost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, installed)
+	film := strings.Repeat("\x00", maxFileBytes+1)
+	tree, held := w.develop(files{"film": film}, "mv film moved")
+	w.wantTree(tree, files{"moved": film})
+	want(t, "held back", held, "")
+}
+
+func TestBuildOutputThatIsTrackedStaysSo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, installed)
+	base := files{"node_modules/a.js": ""}
+	tree, held := w.develop(base, "mkdir -p env/lib/__pycache__; touch node_modules/.package-lock.json pyvenv.cfg env/pyvenv.cfg env/lib/__pycache__/a env/z")
+	w.wantTree(tree, base.with(files{"node_modules/.package-lock.json": "", "pyvenv.cfg": ""}))
+	want(t, "held back", held, "env: a build tool made it; list it in .gitignore\n")
+}
+
+func TestChangeHasALimitInBytes(t *testing.T) {
+	changes := slices.Repeat([]git.Change{{Path: "data/file"}}, 5)
+	sizes := slices.Repeat([]int64{maxChangeBytes / 5}, 5)
+	must(t, checkSize(changes, sizes))
+	sizes[0] += 1 << 20
+	if err := checkSize(changes, sizes); err == nil || !strings.Contains(err.Error(), "hold 201 MB, and the limit is 200; most are in data/") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -6,7 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/sandbox"
 )
 
 // maxPrepared is enough for the head, in which QA may be working, and all of its controls.
@@ -57,7 +61,10 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 	if err != nil {
 		return err
 	}
-	if err := m.fill(ctx, p.workspace, snapshot, cache); err != nil || p.script == "" {
+	if err := m.pack(ctx, snapshot, p.objects().Host); err != nil {
+		return err
+	}
+	if err := m.fill(ctx, p.workspace, snapshot, cache, p.objects()); err != nil || p.script == "" {
 		return err
 	}
 	pass := m.Gateway.ForSetup()
@@ -74,6 +81,23 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 		return fmt.Errorf("setup could not download what it needs: %w", outage)
 	}
 	return nil
+}
+
+// objects are the snapshot's alone. The mirror's include the ledger, with the Developer's notes.
+func (p *Prepared) objects() sandbox.Mount {
+	return sandbox.Mount{Host: filepath.Join(p.workspace.root, "objects"), Guest: guestObjects}
+}
+
+// pack makes dir an object store that holds what commit reaches. It must be on the mirror's file system.
+func (m *Manager) pack(ctx context.Context, commit, dir string) error {
+	if err := os.MkdirAll(filepath.Join(dir, "pack"), 0o755); err != nil {
+		return err
+	}
+	_, err := m.Repo.Run(ctx, git.Call{
+		Args:  []string{"pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(dir, "pack", "pack")},
+		Stdin: strings.NewReader(commit + "\n"),
+	})
+	return err
 }
 
 // Apart returns a manager that shares no cache and no workspace with m, and whose files go when m's do.

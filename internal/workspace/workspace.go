@@ -23,7 +23,7 @@ type Manager struct {
 	Box          *sandbox.Box
 	Gateway      *gateway.Gateway
 	Secrets      secret.Known
-	Dir          string // for this run's files
+	Dir          string // for this run's files, on the same file system as Repo
 	Cache        string // the repository's package and build caches, which outlast the run
 	SetupTimeout time.Duration
 
@@ -106,7 +106,7 @@ func (m *Manager) Checkout(ctx context.Context, commit string) (*Workspace, erro
 	}
 	cache, err := m.throwAwayCache(w)
 	if err == nil {
-		err = m.fill(ctx, w, commit, cache)
+		err = m.fill(ctx, w, commit, cache, m.objects())
 	}
 	if err == nil {
 		w.checkedOut, err = stampTree(filepath.Join(w.root, "work"), func(path string) bool { return path != ".git" })
@@ -119,24 +119,24 @@ func (m *Manager) Checkout(ctx context.Context, commit string) (*Workspace, erro
 }
 
 // fill checks a commit out into a workspace that nothing has run in yet.
-func (m *Manager) fill(ctx context.Context, w *Workspace, commit string, cache sandbox.Mount) error {
+func (m *Manager) fill(ctx context.Context, w *Workspace, commit string, cache, objects sandbox.Mount) error {
 	work := filepath.Join(w.root, "work")
-	w.Place = m.Box.Show(m.place(w.Place.Mounts[0], w.Place.Mounts[1], cache), "", m.objects())
-	if err := m.gitDir(filepath.Join(work, ".git"), commit); err != nil {
+	w.Place = m.Box.Show(m.place(w.Place.Mounts[0], w.Place.Mounts[1], cache), "", objects)
+	if err := m.gitDir(filepath.Join(work, ".git"), commit, objects); err != nil {
 		return err
 	}
 	return m.Repo.Export(ctx, commit, work, filepath.Join(work, ".git", "index"))
 }
 
-// gitDir writes a repository that borrows the mirror's objects, with HEAD at commit.
-func (m *Manager) gitDir(dir, commit string) error {
+// gitDir writes a repository that borrows objects, with HEAD at commit.
+func (m *Manager) gitDir(dir, commit string, objects sandbox.Mount) error {
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/work\n",
 		"refs/heads/work":         commit + "\n",
-		"objects/info/alternates": m.Box.Path(m.objects()) + "\n",
+		"objects/info/alternates": m.Box.Path(objects) + "\n",
 		"config":                  "[core]\n\trepositoryformatversion = 0\n[user]\n\tname = Pawl\n\temail = pawl@pawl.invalid\n",
 	}
-	if shallow, err := os.ReadFile(filepath.Join(m.Repo.Dir, "shallow")); err == nil {
+	if shallow, err := os.ReadFile(filepath.Join(m.Repo.Dir, "shallow")); err == nil && objects == m.objects() {
 		files["shallow"] = string(shallow)
 	}
 	for name, text := range files {

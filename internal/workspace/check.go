@@ -1,0 +1,28 @@
+package workspace
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// CheckRepository finds out, before anything is spent, whether work on a commit could be stored.
+// It tries: it checks the commit out, adds a file, and freezes the result.
+func (m *Manager) CheckRepository(ctx context.Context, commit string) error {
+	w, err := m.Checkout(ctx, commit)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if err := os.WriteFile(filepath.Join(w.root, "work", rand.Text()), nil, 0o644); err != nil {
+		return err
+	}
+	_, _, err = m.Freeze(ctx, w, commit)
+	if unfreezable, ok := errors.AsType[*UnfreezableError](err); ok {
+		return fmt.Errorf("no change to this repository could be committed; mend what git objects to: %s", unfreezable.Output)
+	}
+	return err
+}
