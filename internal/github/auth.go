@@ -42,29 +42,47 @@ type App struct {
 // minTokenLife is how long a token must still last to be used: enough for a long push.
 const minTokenLife = 15 * time.Minute
 
-// installation acts as an App, with tokens that are good for one repository only.
+// installation acts as an App, with tokens that are no wider than its scope.
 type installation struct {
-	app         *ghinstallation.AppsTransport
-	api         *gh.Client // as the App itself
-	owner, name string
+	app   *ghinstallation.AppsTransport
+	scope *gh.InstallationTokenOptions
+	find  func(context.Context) (id int64, err error)
 
 	mu      sync.Mutex
-	id      int64
 	current *ghinstallation.Transport
 }
 
 // deniedError reports that GitHub will not let the App in, which no retry would change.
 type deniedError struct{ error }
 
-func newInstallation(app App, owner, name string, base *url.URL, next http.RoundTripper) (*installation, error) {
-	transport, err := ghinstallation.NewAppsTransport(next, app.ID, app.Key)
+var errNotInstalled = &deniedError{errors.New("GitHub does not accept the App for this repository; check its id and key, and install it there")}
+
+// transport signs requests as the App itself.
+func (a App) transport(base *url.URL, next http.RoundTripper) (*ghinstallation.AppsTransport, error) {
+	transport, err := ghinstallation.NewAppsTransport(next, a.ID, a.Key)
 	if err != nil {
 		return nil, fmt.Errorf("the App's private key cannot be read (%w); use the .pem file from the App's settings page", err)
 	}
 	transport.BaseURL = strings.TrimSuffix(base.String(), "/")
-	i := &installation{app: transport, api: gh.NewClient(&http.Client{Transport: transport}), owner: owner, name: name}
-	i.api.BaseURL = base
-	return i, nil
+	return transport, nil
+}
+
+// newInstallation returns credentials that are good for one repository only.
+func newInstallation(app App, owner, name string, base *url.URL, next http.RoundTripper) (*installation, error) {
+	transport, err := app.transport(base, next)
+	if err != nil {
+		return nil, err
+	}
+	api := gh.NewClient(&http.Client{Transport: transport})
+	api.BaseURL = base
+	find := func(ctx context.Context) (int64, error) {
+		found, _, err := api.Apps.FindRepositoryInstallation(ctx, owner, name)
+		if status := Status(err); status == http.StatusNotFound || status == http.StatusUnauthorized {
+			err = errNotInstalled
+		}
+		return found.GetID(), err
+	}
+	return &installation{app: transport, scope: &gh.InstallationTokenOptions{Repositories: []string{name}}, find: find}, nil
 }
 
 // transport returns a transport whose token is fresh, and is not the one in rejected.
@@ -76,19 +94,13 @@ func (i *installation) transport(ctx context.Context, rejected *ghinstallation.T
 			return i.current, nil
 		}
 	}
-	if i.id == 0 {
-		found, _, err := i.api.Apps.FindRepositoryInstallation(ctx, i.owner, i.name)
-		if status := Status(err); status == http.StatusNotFound || status == http.StatusUnauthorized {
-			return nil, &deniedError{errors.New("GitHub does not accept the App for this repository; check its id and key, and install it there")}
-		}
-		if err != nil {
-			return nil, err
-		}
-		i.id = found.GetID()
+	id, err := i.find(ctx) // Each time, since an App that is installed again gets a new id.
+	if err != nil {
+		return nil, err
 	}
-	i.current = ghinstallation.NewFromAppsTransport(i.app, i.id)
-	i.current.InstallationTokenOptions = &gh.InstallationTokenOptions{Repositories: []string{i.name}}
-	_, err := i.current.Token(ctx)
+	i.current = ghinstallation.NewFromAppsTransport(i.app, id)
+	i.current.InstallationTokenOptions = i.scope
+	_, err = i.current.Token(ctx)
 	return i.current, err
 }
 

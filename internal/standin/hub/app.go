@@ -7,11 +7,10 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
@@ -19,7 +18,10 @@ import (
 
 type app struct {
 	id            int64
-	slug          string
+	slug, owner   string
+	secret        string // for webhooks
+	manifest      *Manifest
+	deliveries    []Delivery
 	key           *rsa.PrivateKey
 	installations map[string]*installation // by owner
 }
@@ -42,27 +44,58 @@ func (a *app) login() string { return a.slug + botSuffix }
 type App struct {
 	ID, InstallationID int64
 	Key                []byte // private, as PEM
+	WebhookSecret      string
 }
 
-// InstallApp installs the App that acts as SLUG[bot], and registers it if it is new. An owner's repositories share
-// one installation. Its perms are as for [Repo.ActionToken], and may include "workflows:write".
+func (h *Hub) register(slug, owner string) (*app, error) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		return nil, err
+	}
+	h.apps[slug] = &app{id: h.newID(), slug: slug, owner: owner, secret: rand.Text(), key: key, installations: map[string]*installation{}}
+	return h.apps[slug], nil
+}
+
+func (a *app) pem() []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(a.key)})
+}
+
+// InstallApp installs the App that acts as SLUG[bot], and registers it to the repository's owner if it is new. An owner's
+// repositories share one installation. Its perms are as for [Repo.ActionToken], and may include "workflows:write".
+// An App that was registered from a manifest gets the permissions of that.
 func (h *Hub) InstallApp(slug string, r *Repo, perms ...string) (App, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.apps[slug] == nil {
-		key, err := rsa.GenerateKey(rand.Reader, 2048)
-		if err != nil {
+		if _, err := h.register(slug, r.owner); err != nil {
 			return App{}, err
 		}
-		h.apps[slug] = &app{id: h.newID(), slug: slug, key: key, installations: map[string]*installation{}}
 	}
-	a := h.apps[slug]
+	a, news := h.apps[slug], payload{Action: "added", Added: []repoJSON{r.json()}}
+	name := "installation_repositories"
 	if a.installations[r.owner] == nil {
 		a.installations[r.owner] = &installation{id: h.newID()}
+		name, news = "installation", payload{Action: "created", Repositories: news.Added}
+	}
+	if a.manifest != nil {
+		perms = a.manifest.grants()
 	}
 	in := a.installations[r.owner]
 	in.grants, in.repos = parseGrants(perms), append(in.repos, r)
-	return App{a.id, in.id, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(a.key)})}, nil
+	news.Sender = h.user(r.owner)
+	a.deliver(in, name, news)
+	return App{a.id, in.id, a.pem(), a.secret}, nil
+}
+
+// UninstallApp removes an App from an account, and ends its tokens there.
+func (h *Hub) UninstallApp(slug, owner string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	a := h.apps[slug]
+	in := a.installations[owner]
+	maps.DeleteFunc(h.tokens, func(_ string, t *token) bool { return t.account == strconv.FormatInt(in.id, 10) })
+	delete(a.installations, owner)
+	a.deliver(in, "installation", payload{Action: "deleted", Sender: h.user(owner), Repositories: each(in.repos, (*Repo).json)})
 }
 
 const maxJWTLife = 10 * time.Minute
@@ -90,27 +123,16 @@ func (h *Hub) signer(signed string) (found *app, err error) {
 	return found, nil
 }
 
-var installationPath = regexp.MustCompile(`^/repos/([^/]+/[^/]+)/installation$`)
-
-type installationJSON struct {
-	ID    int64 `json:"id"`
-	AppID int64 `json:"app_id"`
-}
-
-func findInstallation(c *call, signed string) (*reply, error) {
-	a, err := c.hub.signer(signed)
-	if err != nil {
-		return nil, err
-	}
-	for _, in := range a.installations {
-		if slices.Contains(in.repos, c.hub.repos[strings.ToLower(c.arg)]) {
-			return answer(http.StatusOK, installationJSON{in.id, a.id})
+// signed lets only an App itself call an endpoint.
+func signed(handle func(*call, *app) (*reply, error)) func(*call) (*reply, error) {
+	return func(c *call) (*reply, error) {
+		a, err := c.hub.signer(c.signed)
+		if err != nil {
+			return nil, err
 		}
+		return handle(c, a)
 	}
-	return nil, errNotFound
 }
-
-var mintPath = regexp.MustCompile(`^/app/installations/(\d+)/access_tokens$`)
 
 type narrowing struct {
 	Names       []string          `json:"repositories"`
@@ -125,11 +147,7 @@ type tokenJSON struct {
 	Selection   string            `json:"repository_selection"`
 }
 
-func mintToken(c *call, signed string) (*reply, error) {
-	a, err := c.hub.signer(signed)
-	if err != nil {
-		return nil, err
-	}
+func mintToken(c *call, a *app) (*reply, error) {
 	asked, err := decode[narrowing](c)
 	if err != nil {
 		return nil, err

@@ -42,6 +42,8 @@ type Hub struct {
 	apps     map[string]*app  // by slug
 	tokens   map[string]*token
 	budgets  map[string]*budget
+	labels   map[*Repo][]repoLabel
+	codes    map[string]*app // that the manifest flow has handed out, and nobody has used
 	requests []Request
 	inject   func(Request) Fault
 }
@@ -61,6 +63,7 @@ func Start(o Options) (*Hub, error) {
 	h := &Hub{
 		dir: dir, env: o.Env, lastID: firstID,
 		repos: map[string]*Repo{}, users: map[string]int64{}, apps: map[string]*app{}, tokens: map[string]*token{}, budgets: map[string]*budget{},
+		labels: map[*Repo][]repoLabel{}, codes: map[string]*app{},
 	}
 	if h.backend, err = newBackend(dir, o.Env); err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ type call struct {
 	arg   string // the variable part of path
 	query url.Values
 	body  []byte
+
+	signed string // in place of a token: what an App has signed
 }
 
 // A route is an endpoint below a repository. GET needs its permission for reading, other methods for writing.
@@ -59,6 +61,9 @@ var routes = slices.Concat(workflowRoutes, reviewRoutes, []route{
 	on(`GET /issues/(\d+)/sub_issues`, issues, listSubIssues),
 	on(`POST /issues/(\d+)/sub_issues`, issues, addSubIssue),
 
+	on(`GET /labels/([^/]+)`, issues, getLabel),
+	on(`POST /labels`, issues, createLabel),
+
 	on(`GET /pulls`, pullRequests, listPulls),
 	on(`POST /pulls`, pullRequests, createPull),
 	on(`GET /pulls/(\d+)`, pullRequests, getPull),
@@ -72,6 +77,16 @@ var routes = slices.Concat(workflowRoutes, reviewRoutes, []route{
 	on(`GET /commits/(.+)/status`, statuses, getCombinedStatus),
 })
 
+// appRoutes are the endpoints that take no token. Their paths start at the root.
+var appRoutes = []route{
+	on(`GET /app`, perItem, signed(getApp)),
+	on(`GET /app/installations`, perItem, signed(listInstallations)),
+	on(`POST /app/installations/(\d+)/access_tokens`, perItem, signed(mintToken)),
+	on(`GET /repos/([^/]+/[^/]+)/installation`, perItem, signed(findInstallation)),
+	on(`POST (?:/organizations/([^/]+))?/settings/apps/new`, perItem, takeManifest),
+	on(`POST /app-manifests/([^/]+)/conversions`, perItem, convertManifest),
+}
+
 var repoPath = regexp.MustCompile(`^/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/.*)?$`)
 
 // serveAPI also reports whether the request counted against the rate limit.
@@ -79,13 +94,11 @@ func (h *Hub) serveAPI(req *http.Request, body []byte) (out *reply, counted bool
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	c := &call{hub: h, query: req.URL.Query(), body: body}
-	if m := mintPath.FindStringSubmatch(req.URL.Path); m != nil && req.Method == http.MethodPost {
-		c.arg = m[1]
-		return settle(mintToken(c, credential(req))), false
-	}
-	if m := installationPath.FindStringSubmatch(req.URL.Path); m != nil && req.Method == http.MethodGet {
-		c.arg = m[1]
-		return settle(findInstallation(c, credential(req))), false
+	for _, route := range appRoutes {
+		if args := route.path.FindStringSubmatch(req.URL.Path); args != nil && route.method == req.Method {
+			c.arg, c.signed = args[len(args)-1], credential(req)
+			return settle(route.handle(c)), false
+		}
 	}
 	var err error
 	if c.token, err = h.authenticate(req); err != nil {
@@ -115,6 +128,8 @@ func (c *call) dispatch(method, path string) (*reply, error) {
 	switch method + " " + path {
 	case "GET /user":
 		return getUser(c)
+	case "GET /installation/repositories":
+		return listInstalled(c)
 	case "POST " + graphPath:
 		return graph(c)
 	}

@@ -85,7 +85,7 @@ func describe(req *http.Request, body []byte) Request {
 	if r.Path == graphPath {
 		r.Write = strings.Contains(r.Body, "mutation")
 	} else {
-		r.Write = r.Method != http.MethodGet && !mintPath.MatchString(r.Path)
+		r.Write = r.Method != http.MethodGet && repoPath.MatchString(r.Path)
 	}
 	return r
 }

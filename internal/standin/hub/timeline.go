@@ -43,7 +43,10 @@ type Event struct {
 	Result string // its conclusion, or else its state
 }
 
-func (r *Repo) record(e Event) { r.timeline = append(r.timeline, e) }
+func (r *Repo) record(e Event) {
+	r.timeline = append(r.timeline, e)
+	r.announce(e)
+}
 
 // String tells the event in one line.
 func (e Event) String() string { return e.Actor + " " + e.deed() }

@@ -25,7 +25,7 @@ func Start(t testing.TB) *hub.Hub {
 }
 
 // notREST matches what the description does not cover.
-var notREST = regexp.MustCompile(`^/graphql$|^/[^/]+/[^/]+\.git/`)
+var notREST = regexp.MustCompile(`^/graphql$|/settings/apps/new$|^/[^/]+/[^/]+\.git/`)
 
 // Validator returns a wrapper that reports each REST request and reply that does not match the description, and changes neither.
 // A field or a query parameter that the description lacks is a mismatch. A required field that a reply leaves out is not.
