@@ -28,7 +28,7 @@ type server struct {
 
 // until waits for a condition, for far longer than a loaded machine needs.
 func (w *world) until(what string, holds func() bool) {
-	for deadline := time.Now().Add(1 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.Fatalf("gave up waiting for %s", what)
 		}

@@ -25,7 +25,7 @@ import (
 var bothDoors = []string{"github", "writers", "people", "guard", "required-checks"}
 
 var (
-	startsGitHub = regexp.MustCompile(`(?m)^github\b.*$`)
+	startsGitHub = regexp.MustCompile(`(?m)^github( .*)?$`)
 	runsPawl     = regexp.MustCompile(`(?m)^(exec|exits \d) pawl run --repo acme/app.*$`)
 )
 

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -50,6 +51,8 @@ type installation struct {
 
 	mu      sync.Mutex
 	current *ghinstallation.Transport
+
+	lastUse atomic.Int64 // in Unix nanoseconds
 }
 
 // deniedError reports that GitHub will not let the App in, which no retry would change.
@@ -104,7 +107,18 @@ func (i *installation) transport(ctx context.Context, rejected *ghinstallation.T
 	return i.current, err
 }
 
+// token is for git, which cannot ask for another if GitHub has ended this one early. So unless the token has
+// only just been used, it is first tried on a request that costs nothing, and where a refusal renews it.
 func (i *installation) token(ctx context.Context) (string, error) {
+	if time.Since(time.Unix(0, i.lastUse.Load())) > time.Second {
+		trial, err := http.NewRequestWithContext(ctx, http.MethodGet, i.app.BaseURL+"/rate_limit", nil)
+		if err != nil {
+			return "", err
+		}
+		if response, err := i.RoundTrip(trial); err == nil {
+			_ = response.Body.Close()
+		}
+	}
 	t, err := i.transport(ctx, nil)
 	if err != nil {
 		return "", err
@@ -118,6 +132,7 @@ func (i *installation) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	response, err := t.RoundTrip(r)
+	i.lastUse.Store(time.Now().UnixNano())
 	if err != nil || response.StatusCode != http.StatusUnauthorized {
 		return response, err
 	}

@@ -105,6 +105,9 @@ func (h *Hub) serveAPI(req *http.Request, body []byte) (out *reply, counted bool
 		return asRefusal(err).reply(), false
 	}
 	allowance := h.budget(c.token, req.URL.Path)
+	if req.Method+" "+req.URL.Path == "GET /rate_limit" {
+		return settle(answer(http.StatusOK, rateJSON{rateOf{allowance.limit, allowance.used, allowance.limit - allowance.used, allowance.reset.Unix()}})), false
+	}
 	if allowance.used >= allowance.limit {
 		return allowance.refuse(http.StatusForbidden), false
 	}
@@ -115,6 +118,17 @@ func (h *Hub) serveAPI(req *http.Request, body []byte) (out *reply, counted bool
 	}
 	allowance.show(out.header)
 	return out, counted
+}
+
+type rateJSON struct {
+	Rate rateOf `json:"rate"`
+}
+
+type rateOf struct {
+	Limit     int   `json:"limit"`
+	Used      int   `json:"used"`
+	Remaining int   `json:"remaining"`
+	Reset     int64 `json:"reset"`
 }
 
 func settle(out *reply, err error) *reply {
