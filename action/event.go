@@ -3,7 +3,6 @@ package action
 import (
 	"encoding/json"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/github"
@@ -67,7 +66,7 @@ func (e event) lane(name string) lane {
 	case "schedule", "workflow_dispatch", "repository_dispatch", "workflow_run", "check_suite", "status":
 		return goalsLane
 	case "push":
-		return guardLane.when(e.Ref == "refs/heads/"+e.Repository.DefaultBranch)
+		return guardLane.when(e.Repository.DefaultBranch == "" || e.Ref == "refs/heads/"+e.Repository.DefaultBranch)
 	case "issues":
 		if e.Label != nil {
 			return goalsLane.when(!byBot && e.Label.Is(intake.Label))
@@ -86,7 +85,7 @@ func (e event) lane(name string) lane {
 	case change && !goalBranch:
 		return guardLane
 	default:
-		return goalsLane.when(goalBranch && !byBot && (change || slices.Contains([]string{"pull_request_review", "pull_request_review_comment"}, name)))
+		return goalsLane.when(goalBranch && !byBot && (change || name == "pull_request_review" || name == "pull_request_review_comment"))
 	}
 }
 

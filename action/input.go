@@ -32,8 +32,9 @@ var variables = map[string]string{
 
 // prepare reads the inputs, and sets the options from them. cleanUp removes the key that it had to write down.
 func (j *job) prepare() (cleanUp func(), err error) {
-	o, temp := &j.options, cmp.Or(j.options.Env["RUNNER_TEMP"], os.TempDir())
-	j.spec, j.tools = j.runner.GetInput("spec"), filepath.Join(cmp.Or(o.Env["RUNNER_TEMP"], o.Env["HOME"]), "pawl-tools")
+	o := &j.options
+	temp := cmp.Or(o.Env["RUNNER_TEMP"], o.Env["HOME"]) // Never a folder that other users share: programs run from it.
+	j.spec, j.tools = j.runner.GetInput("spec"), filepath.Join(temp, "pawl-tools")
 	o.Env = o.Env.With(environ.Vars{"PATH": o.Env["PATH"] + ":" + filepath.Join(j.tools, "bin")})
 	maps.DeleteFunc(o.Env, func(name, _ string) bool { return strings.HasPrefix(name, "INPUT_") })
 	for input, name := range variables {
