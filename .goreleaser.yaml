@@ -5,8 +5,8 @@ builds:
   - main: ./cmd/pawl
     env: [CGO_ENABLED=0]
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64]
-    flags: [-trimpath]
-    ldflags: [-s -w] # Go itself stamps the tag, which pawl version prints.
+    flags: [-trimpath, -buildvcs=true] # Go then stamps the tag, which pawl version prints.
+    ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 # action/install.sh asks for the archive and the checksums by these names.
