@@ -63,11 +63,12 @@ func readiness(serving context.Context, q *queue) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), askTime)
 		defer cancel()
-		if serving.Err() != nil {
+		switch {
+		case serving.Err() != nil:
 			say(w, http.StatusServiceUnavailable, "Pawl is draining.")
-		} else if q.db.transact(ctx, func(transaction) error { return nil }) != nil {
+		case q.db.transact(ctx, func(transaction) error { return nil }) != nil:
 			say(w, http.StatusServiceUnavailable, "The queue's database does not answer.")
-		} else {
+		default:
 			say(w, http.StatusOK, "Ready.")
 		}
 	}

@@ -41,8 +41,7 @@ func newManifest(public *url.URL, browser string, forOthers bool) manifest {
 	m := manifest{
 		Name: "Pawl", Description: "Label an issue, and get a pull request whose every claim has been proved by running it.",
 		URL: public.String(), RedirectURL: browser + donePath, Public: forOthers, Permissions: map[string]string{},
-		// Every App hears of its installations, and of its own check suites.
-		Events: []string{"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "push", "status", "check_run"},
+		Events: []string{"issues", "issue_comment", "pull_request", "pull_request_review", "pull_request_review_comment", "push", "status", "check_run", "check_suite"},
 	}
 	m.Hook.URL = public.JoinPath(webhookPath).String()
 	for _, p := range permissions {

@@ -6,12 +6,14 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -94,13 +96,16 @@ func (rc *receiver) receive(w http.ResponseWriter, r *http.Request) receipt {
 	return stored
 }
 
+// lenient reads what encoding/json would. This decoder passes over the unread bulk of a payload several times faster.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // read returns what a genuine payload asks for.
 func (rc *receiver) read(name string, payload []byte) ([]errand, receipt) {
 	reader, e := readers[name], new(event)
 	switch {
 	case reader == nil:
 		return nil, irrelevant
-	case json.Unmarshal(payload, e) != nil:
+	case json.Unmarshal(payload, e, lenient) != nil:
 		return nil, malformed
 	case strings.EqualFold(e.Sender.Login, rc.self):
 		return nil, selfMade

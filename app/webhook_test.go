@@ -136,7 +136,7 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestTheSizeLimit(t *testing.T) {
 	push := signed("push", `"ref": "refs/heads/trunk"`)
-	largest := append(push.Body, bytes.Repeat([]byte(" "), maxPayload-len(push.Body))...)
+	largest := slices.Concat(push.Body, bytes.Repeat([]byte(" "), maxPayload-len(push.Body)))
 	if status, _ := deliver("*", hub.Sign(testSecret, "push", largest)); status != http.StatusAccepted {
 		t.Errorf("the largest payload got status %d", status)
 	}
