@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -186,4 +188,20 @@ func TestANewcomerGoesBeforeABacklog(t *testing.T) {
 		first.end <- outcome{}
 		d.expect(goalIn("quiet/app", 1))
 	})
+}
+
+func TestReadiness(t *testing.T) {
+	d := startDesk(t, queueOptions{file: filepath.Join(t.TempDir(), "queue.db")}, nil)
+	expect := func(serving context.Context, want int, why string) {
+		t.Helper()
+		if status, text := visitPage(readiness(serving, d.queue), "/readyz"); status != want || !strings.Contains(text, why) {
+			t.Errorf("the answer is %d %s; want %d, with %q", status, text, want, why)
+		}
+	}
+	draining, drain := context.WithCancel(t.Context())
+	drain()
+	expect(t.Context(), http.StatusOK, "Ready")
+	expect(draining, http.StatusServiceUnavailable, "draining")
+	d.stop()
+	expect(t.Context(), http.StatusServiceUnavailable, "database")
 }

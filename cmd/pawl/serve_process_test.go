@@ -59,6 +59,11 @@ func (w *world) startServer(name string, flags []string) *server {
 	})
 	s.url = "http://" + w.awaitLog(s, `"address":"([^"]+)"`)
 	if link := w.awaitLog(s, `"msg":"serving"|(http://\S+key=\w+)\n`); link != "" {
+		for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusServiceUnavailable, "/setup": http.StatusForbidden} {
+			if status, _ := read(http.Get(s.url + path)); status != want {
+				w.Fatalf("before the set-up, %s answers %d, want %d", path, status, want)
+			}
+		}
 		w.register(link)
 		w.awaitLog(s, `"msg":"serving"()`)
 	}
