@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/standin/hub"
 	"github.com/pawl/pawl/internal/standin/hubtest"
@@ -33,7 +35,7 @@ func (w *world) startGitHub(options []string) {
 	}))
 	w.Defer(h.Close)
 	repo := must(h.CreateRepo("acme/app", w.MkAbs("repo")))
-	repo.Configure(hub.Settings{Public: true, NoDrafts: slices.Contains(options, "plain"), NoSubIssues: slices.Contains(options, "plain")})
+	repo.Configure(settings(options))
 	repo.Grant("alice", "write")
 	repo.Grant("tess", "triage")
 	w.github, w.env["REMOTE"] = &gitHub{Hub: h, repo: repo}, repo.GitDir
@@ -43,15 +45,33 @@ func (w *world) startGitHub(options []string) {
 	switch {
 	case slices.Contains(options, "personal"):
 		w.Setenv("GITHUB_TOKEN", h.PersonalToken("alice"))
+	case slices.Contains(options, "admin"):
+		w.Setenv("GITHUB_TOKEN", h.PersonalToken("acme"))
 	case slices.Contains(options, "app"):
 		app := must(h.InstallApp("pawl", repo))
 		w.write("app.pem", string(app.Key), 0o600)
 		w.Setenv("PAWL_APP_ID", fmt.Sprint(app.ID))
 		w.Setenv("PAWL_APP_KEY_FILE", w.MkAbs("app.pem"))
 	default:
-		w.Setenv("GITHUB_TOKEN", repo.ActionToken())
+		w.Setenv("GITHUB_TOKEN", repo.ActionToken("contents", "issues", "pull_requests", "checks", "statuses", "actions"))
 	}
 }
+
+func settings(options []string) hub.Settings {
+	has := func(option string) bool { return slices.Contains(options, option) }
+	s := hub.Settings{
+		Public: true, NoDrafts: has("plain"), NoSubIssues: has("plain"), NeedsApproval: has("approval"), UpToDate: has("up-to-date"),
+		MergeQueue: has("queue"), NoWorkflowMerges: has("no-workflow-merges"),
+	}
+	for _, option := range options {
+		if method, ok := strings.CutPrefix(option, "only-"); ok {
+			s.OnlyMethod = method
+		}
+	}
+	return s
+}
+
+func (w *world) settings(options []string) { w.github.repo.Configure(settings(options)) }
 
 // act does something as a person: WHO open TITLE FILE [LABEL], WHO pull BRANCH, WHO fork CLONE, or WHO VERB NUMBER [ARGUMENT...].
 func (w *world) act(args []string) {
@@ -63,6 +83,10 @@ func (w *world) act(args []string) {
 	case "fork":
 		w.Check(w.Exec("sh", "-ec", `git -C "$1" push -qf "$REMOTE" HEAD:refs/forks/latest`, "sh", args[2]))
 		must(r.PushToFork(who, "patch", strings.TrimSpace(w.ReadFile(r.GitDir+"/refs/forks/latest"))))
+		return
+	case "push": // BRANCH FILE LINE
+		w.Check(w.Exec("sh", append([]string{"-ec", `cd "$(mktemp -d)"; git clone -qb "$1" "$REMOTE" .; mkdir -p "$(dirname "$2")"
+			printf '%b\n' "$3" >"$2"; git add -A; git commit -qm "Change $2"; git push -q`, "sh"}, args[2:]...)...))
 		return
 	case "pull":
 		must(r.OpenPull(who, args[2], "From "+args[2], ""))
@@ -77,6 +101,7 @@ func (w *world) act(args []string) {
 		"reopen":  func() error { return r.Reopen(who, n) },
 		"delete":  func() error { return r.DeleteIssue(n) },
 		"merge":   func() error { return r.Merge(who, n, append(args, "squash")[0]) },
+		"review":  func() error { return r.Review(who, n, args[0], args[1], args[2:]...) },
 		"edit": func() error {
 			if args[1] != "" {
 				args[1] = w.ReadFile(args[1])
@@ -88,15 +113,40 @@ func (w *world) act(args []string) {
 
 func (w *world) require(names []string) { w.github.repo.RequireChecks(names...) }
 
-// report has the repository's CI report on the newest pull request.
+// report has the repository's CI report on the newest pull request: CHECK CONCLUSION, and "main" for the default branch or a file for a job's log.
 func (w *world) report(args []string) {
-	for _, issue := range slices.Backward(w.github.repo.Issues()) {
+	r, commit := w.github.repo, ""
+	for _, issue := range r.Issues() {
 		if issue.Pull != nil {
-			w.Check(w.github.repo.ReportCheck(issue.Pull.HeadSHA, args[0], args[1]))
-			return
+			commit = issue.Pull.HeadSHA
 		}
 	}
-	w.Fatalf("there is no pull request")
+	switch {
+	case len(args) == 2:
+		w.Check(r.ReportCheck(commit, args[0], args[1]))
+	case args[2] == "main":
+		w.Check(r.ReportCheck("main", args[0], args[1]))
+	default:
+		log := w.ReadFile(args[2])
+		store := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != "" {
+				w.t.Error("the token went to the log's host")
+			}
+			fmt.Fprint(out, log)
+		}))
+		w.Defer(store.Close)
+		w.Check(r.ReportJob(commit, args[0], args[1], store.URL))
+	}
+}
+
+// crowd gives an issue so many sub-issues: NUMBER COUNT.
+func (w *world) crowd(args []string) {
+	options := github.Options{Repo: "acme/app", APIURL: w.github.URL, Token: w.github.PersonalToken("alice")}
+	client, ctx := must(github.New(options)), w.t.Context()
+	parent := must(client.Issue(ctx, must(strconv.Atoi(args[0]))))
+	for range must(strconv.Atoi(args[1])) {
+		must(client.CreateIssue(ctx, "Another", "", parent.ID))
+	}
 }
 
 // loseReplies has every POST that changes something take effect, and answer 502 the first time.
@@ -130,7 +180,10 @@ func (w *world) show(args []string) {
 	}
 	issue := issues[i]
 	lines := []string{fmt.Sprintf("%s, parent %d", strings.TrimSpace(issue.State+" "+issue.StateReason), issue.Parent), issue.Title, issue.Body}
-	for _, c := range issue.Comments {
+	if issue.Pull != nil && issue.Pull.Queued {
+		lines = append(lines, "in the merge queue")
+	}
+	for _, c := range append(issue.Comments, w.github.repo.LineComments(issue.Number)...) {
 		lines = append(lines, "comment by "+c.Author, c.Body)
 	}
 	w.printLines(lines)

@@ -27,7 +27,7 @@ var layers = []string{
 	"harness workspace render progress browser",
 	"sandbox/sandboxtest",
 	"gateway testtool",
-	"config sandbox secret spec git",
+	"config sandbox secret spec git workflow",
 	"goal plain environ prompts schemas chart",
 }
 

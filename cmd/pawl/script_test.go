@@ -39,7 +39,7 @@ func runScripts(t *testing.T, dir string, more ...verbs) {
 		"exits": (*world).exits, "crashing": (*world).crashing, "calls": (*world).printCalls, "evidence": (*world).evidence,
 		"github": (*world).startGitHub, "as": (*world).act, "require": (*world).require, "report": (*world).report,
 		"lose-replies": (*world).loseReplies, "timeline": (*world).timeline, "show": (*world).show, "checks": (*world).checks,
-		"writes": (*world).writes, "requests": (*world).requests,
+		"settings": (*world).settings, "crowd": (*world).crowd, "writes": (*world).writes, "requests": (*world).requests,
 	}
 	for _, each := range more {
 		maps.Copy(all, each)

@@ -15,14 +15,18 @@ const Path = ".github/pawl.yml"
 // Config is a repository's settings, with defaults filled in.
 type Config struct {
 	Agent
-	Roles   map[goal.Role]Role `json:"roles"`
-	Setup   string             `json:"setup"`
-	Merge   string             `json:"merge"`
-	Limits  Limits             `json:"limits"`
-	MCP     map[string]Server  `json:"mcp"`
-	Hosts   []string           `json:"hosts"`
-	Prices  map[string]Price   `json:"prices"`
-	Rubrics []goal.Rubric      `json:"rubrics"`
+	Roles       map[goal.Role]Role `json:"roles"`
+	Setup       string             `json:"setup"`
+	Merge       goal.MergeRule     `json:"merge"`
+	Hold        bool               `json:"hold"`
+	Protocol    Protocol           `json:"protocol"`
+	DesignGuide string             `json:"design_guide"`
+	AIFeatures  bool               `json:"ai_features"`
+	Limits      Limits             `json:"limits"`
+	MCP         map[string]Server  `json:"mcp"`
+	Hosts       []string           `json:"hosts"`
+	Prices      map[string]Price   `json:"prices"`
+	Rubrics     []goal.Rubric      `json:"rubrics"`
 
 	// Operator holds the settings from a file given by --config, if there is one. Only those may name
 	// a program on the host, reach a private address, or replace a price that Pawl knows.
@@ -67,7 +71,7 @@ type Limits struct {
 
 // Default returns the settings of a repository that has no configuration.
 func Default() Config {
-	return Config{Merge: "never", Limits: Limits{
+	return Config{Merge: goal.Never, Limits: Limits{
 		Limits:         goal.Limits{Loops: 10, USD: 50, DailyUSD: 200, Tokens: 50_000_000},
 		RoleTimeout:    Duration{2 * time.Hour},
 		SilenceTimeout: Duration{30 * time.Minute},
@@ -79,7 +83,7 @@ func Default() Config {
 // AgentFor returns the agent that plays a role. A role that names another harness
 // does not inherit the model, which would be the wrong maker's.
 func (c Config) AgentFor(role goal.Role) Agent {
-	own, a := c.Roles[role].Agent, c.Agent
+	own, a := c.Roles[role.Player()].Agent, c.Agent
 	if own.Harness != "" && a.Harness != "" && own.Harness != a.Harness {
 		a.Model = ""
 	}

@@ -31,7 +31,7 @@ func (c Config) Trusts(command []string) bool {
 func Under(operator Config, name string, data []byte) (Config, error) {
 	start := operator.AsOperator()
 	start.Roles, start.MCP, start.Prices = maps.Clone(start.Roles), maps.Clone(start.MCP), maps.Clone(start.Prices)
-	start.Command, start.Hosts, start.Rubrics = slices.Clone(start.Command), nil, nil
+	start.Command, start.Protocol.Without, start.Hosts, start.Rubrics = slices.Clone(start.Command), slices.Clone(start.Protocol.Without), nil, nil
 	c, err := parseOver(start, name, data)
 	if c.Rubrics == nil {
 		c.Rubrics = operator.Rubrics

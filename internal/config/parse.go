@@ -58,9 +58,6 @@ func parse(c Config, data []byte) (_ Config, line int, err error) {
 	if err := json.Unmarshal(checked, &c); err != nil {
 		return c, 0, err
 	}
-	if c.Merge != "never" {
-		return c, lineOf(root, []string{"merge"}), fmt.Errorf("this version of Pawl cannot merge (merge: %s); use merge: never, and merge the pull request yourself", c.Merge)
-	}
 	for i := range c.Rubrics {
 		if c.Rubrics[i], err = complete(c.Rubrics[i]); err != nil {
 			return c, lineOf(root, []string{"rubrics"}), err

@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -23,9 +24,10 @@ type Engine struct {
 	Ledger   *ledger.Ledger
 	Mirror   *git.Repo
 	Limits   goal.Limits
+	Rules    goal.Rules
 	Progress *progress.Reporter
 	Nudge    <-chan struct{} // if not nil, says that people may have said something
-	// Steps returns the runner of steps. It is called only when there is work, and before anything is written.
+	// Steps returns the runner of agents and probes. It is called only when there is work for them.
 	Steps func(context.Context) (*step.Runner, error)
 }
 
@@ -37,6 +39,8 @@ type Forge interface {
 	Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts, error)
 	// Publish shows the goal as the ledger has it, and notes where in g.Links. It is safe to repeat.
 	Publish(ctx context.Context, g *goal.Goal, view ledger.View) error
+	// Merge asks for the head candidate to be merged, and returns the reason if that is refused.
+	Merge(ctx context.Context, g *goal.Goal) (refusal string, err error)
 }
 
 // A Job is one goal to work on.
@@ -63,7 +67,7 @@ type StepError struct{ error }
 // Work runs a goal until it is done, paused, cancelled or waiting, and returns it as it then stands.
 // A goal with nothing to do costs no write.
 func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
-	p := &pass{Engine: e, job: job}
+	p := &pass{Engine: e, job: job, exposed: map[string][]string{}}
 	if err := e.Ledger.Check(ctx, job.ID); err != nil {
 		return nil, err
 	}
@@ -74,14 +78,16 @@ func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.resting(goal.Next(p.goal, time.Now())) {
-		if news == nil && p.goal.Published && job.Amend == nil {
-			return p.goal, nil
-		}
-	} else if job.Survey {
+	switch next := goal.Next(p.goal, time.Now()); {
+	case p.resting(next) && news == nil && p.goal.Published && job.Amend == nil:
+		return p.goal, nil
+	case p.resting(next):
+	case job.Survey:
 		return p.goal, ErrDue
-	} else if _, err := e.Steps(ctx); err != nil {
-		return nil, err
+	case next.Action.Runs() || p.goal.Initialized == "" && next.Action != goal.DoPause:
+		if _, err := e.Steps(ctx); err != nil { // A missing tool is found before anything is written.
+			return nil, err
+		}
 	}
 	if err := p.acquire(ctx); err != nil {
 		return p.goal, err
@@ -103,6 +109,8 @@ type pass struct {
 	keeper keeper
 	dirty  bool  // the goal has news of GitHub that the ledger lacks
 	fault  error // the failure that paused the goal
+
+	exposed map[string][]string // by commit
 }
 
 func (p *pass) load(ctx context.Context) (err error) {
@@ -139,15 +147,8 @@ func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
 				return err
 			}
 		}
-		next := goal.Next(p.goal, time.Now())
-		if err := p.publish(ctx, next); err != nil {
-			return err
-		}
-		if p.resting(next) {
-			return p.fault
-		}
-		if err := p.step(ctx, next); err != nil {
-			return err
+		if rests, err := p.advance(ctx, news != nil); rests || err != nil {
+			return cmp.Or(err, p.fault)
 		}
 		err := p.Ledger.Refresh(ctx)
 		if err == nil {
@@ -161,15 +162,4 @@ func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
 
 func (p *pass) resting(s goal.Step) bool {
 	return p.job.Idle || s.Action == goal.Rest || s.Action == goal.Wait
-}
-
-// publish shows the goal, unless QA is about to say more: a candidate's verdict comes all at once.
-func (p *pass) publish(ctx context.Context, next goal.Step) error {
-	if p.goal.Published || p.goal.Phase == goal.Frozen && p.goal.Replayed == p.goal.Head && !p.resting(next) {
-		return nil
-	}
-	p.dirty = true
-	err := p.job.Forge.Publish(ctx, p.goal, p.Ledger.View())
-	p.goal.Published = err == nil
-	return err
 }

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -18,15 +20,18 @@ const (
 )
 
 // step carries out one step and saves it. If it fails, the goal stays as it was, less what the step spent.
-func (p *pass) step(ctx context.Context, next goal.Step) error {
+func (p *pass) step(ctx context.Context, next goal.Step, shown *showing) error {
 	before, flight := ledger.Clone(p.goal), step.NewFlight(next.Action.Role())
-	before.Budget.OthersUSD, before.Upstream = p.goal.Budget.OthersUSD, p.goal.Upstream
 	entry, err := p.attempt(ctx, next, before, flight)
+	unshown := p.await(shown)
+	if shown != nil {
+		before.Links = maps.Clone(p.goal.Links)
+	}
 	if err == nil {
 		p.settle(ctx, flight)
 		if err = p.save(ctx, entry); err == nil {
 			p.noteChanges(before)
-			return nil
+			return unshown
 		}
 	}
 	if final(err) {
@@ -58,7 +63,7 @@ func final(err error) bool {
 
 // attempt runs the step, more than once if that costs nothing.
 func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, flight *step.Flight) (ledger.Entry, error) {
-	runner, err := p.Steps(ctx)
+	do, err := p.doer(ctx, next, flight)
 	if err != nil {
 		return ledger.Entry{}, err
 	}
@@ -70,7 +75,7 @@ func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, f
 	p.keeper.watch(flight)
 	defer p.keeper.watch(nil)
 	for try := 1; ; try++ {
-		entry, err := runner.Do(ctx, next, p.goal, p.Ledger.View(), flight)
+		entry, err := do(ctx)
 		if err != nil && ctx.Err() != nil {
 			return entry, context.Cause(ctx)
 		}
@@ -79,12 +84,31 @@ func (p *pass) attempt(ctx context.Context, next goal.Step, before *goal.Goal, f
 		}
 		p.Progress.Note(fmt.Sprintf("goal %s: %s failed, and will be tried again: %v", p.goal.ID, next.Action, err))
 		p.goal = ledger.Clone(before)
-		p.goal.Upstream = before.Upstream
 		select {
 		case <-time.After(time.Duration(try) * time.Second):
 		case <-ctx.Done():
 		}
 	}
+}
+
+// doer returns what carries out a step. Only one that runs an agent or a probe needs them installed.
+func (p *pass) doer(ctx context.Context, next goal.Step, flight *step.Flight) (_ func(context.Context) (ledger.Entry, error), err error) {
+	runner := &step.Runner{Repo: p.Mirror}
+	switch {
+	case next.Action == goal.DoMerge:
+		return p.merge, nil
+	case next.Action.Runs():
+		runner, err = p.Steps(ctx)
+	}
+	return func(ctx context.Context) (ledger.Entry, error) {
+		return runner.Do(ctx, next, p.goal, p.Ledger.View(), flight)
+	}, err
+}
+
+func (p *pass) merge(ctx context.Context) (ledger.Entry, error) {
+	refusal, err := p.job.Forge.Merge(ctx, p.goal)
+	p.goal.NoteOffer(refusal)
+	return ledger.Entry{Goal: p.goal, Message: cmp.Or(refusal, "asked GitHub to merge "+goal.Short(p.goal.Head.Commit))}, err
 }
 
 func (p *pass) settle(ctx context.Context, flight *step.Flight) {

@@ -22,17 +22,12 @@ import (
 // timeout is enough to fetch the largest repository that GitHub recommends.
 const timeout = time.Hour
 
-// Pawl's commits are made under this name.
-const (
-	authorName  = "Pawl"
-	authorEmail = "pawl@pawl.invalid"
-)
-
 // A Repo is a repository that no agent can write to.
 type Repo struct {
 	Dir string       // the git directory
 	env environ.Vars // for every call
 	own bool         // it is Pawl's, so the user's git settings must not apply
+	key string       // the SSH key file that signs its commits, if any
 }
 
 // A Call is one run of git.
@@ -66,8 +61,7 @@ func hostEnv(env environ.Vars) environ.Vars {
 		"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY",
 	).With(environ.Vars{
 		"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "true", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1",
-		"GIT_AUTHOR_NAME": authorName, "GIT_AUTHOR_EMAIL": authorEmail, "GIT_COMMITTER_NAME": authorName, "GIT_COMMITTER_EMAIL": authorEmail,
-	})
+	}, identity("Pawl", "pawl@pawl.invalid"))
 }
 
 // Isolated makes git ignore the settings of the user and of the machine.
@@ -95,7 +89,7 @@ func (r *Repo) Run(ctx context.Context, c Call) ([]byte, error) {
 	case errors.As(err, &exit):
 		err = &Error{Command: c.Args[0], Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	case errors.Is(err, exec.ErrNotFound):
-		err = errors.New("git is not on the PATH; install git 2.31 or later")
+		err = errors.New("git is not on the PATH; install git 2.38 or later")
 	}
 	return stdout.Bytes(), err
 }

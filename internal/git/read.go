@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -66,6 +67,25 @@ func (r *Repo) List(ctx context.Context, tree string) ([]string, error) {
 		return nil, nil
 	}
 	return splitNUL(out), err
+}
+
+// ReadFolder returns the files directly in a tree, such as "COMMIT:folder", by name.
+func (r *Repo) ReadFolder(ctx context.Context, tree string) (Files, error) {
+	names, err := r.List(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "\n") })
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = tree + "/" + name
+	}
+	contents, err := r.Read(ctx, paths...)
+	files := Files{}
+	for i, content := range contents {
+		files[names[i]] = content
+	}
+	return files, err
 }
 
 // An Entry is a file in a tree. The mode of one that does not exist is all zeros.

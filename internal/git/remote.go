@@ -114,6 +114,9 @@ var ErrPush = errors.New("the push failed")
 // Push makes all of the updates or none.
 func (r *Repo) Push(ctx context.Context, to Remote, updates ...Update) error {
 	args := []string{"push", "--atomic", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"}
+	if filepath.IsAbs(to.URL) { // Git does not pass our settings on to a local repository's side.
+		args = append(args, "--receive-pack=git -c core.hooksPath="+os.DevNull+" receive-pack")
+	}
 	var refspecs []string
 	for _, u := range updates {
 		if u.Any {

@@ -33,7 +33,7 @@ func (r *Repo) Append(ctx context.Context, parent string, edits ...Edit) ([]stri
 	const scratch = "refs/pawl/scratch"
 	var in bytes.Buffer
 	for i, edit := range edits {
-		fmt.Fprintf(&in, "commit %s\nmark :%d\ncommitter %s <%s> %d +0000\n", scratch, i+1, authorName, authorEmail, time.Now().Unix())
+		fmt.Fprintf(&in, "commit %s\nmark :%d\ncommitter %s <%s> %d +0000\n", scratch, i+1, r.env["GIT_COMMITTER_NAME"], r.env["GIT_COMMITTER_EMAIL"], time.Now().Unix())
 		fmt.Fprintf(&in, "data %d\n%s\n", len(edit.Message), edit.Message)
 		if i == 0 && parent != "" {
 			fmt.Fprintf(&in, "from %s\n", parent)
@@ -49,7 +49,10 @@ func (r *Repo) Append(ctx context.Context, parent string, edits ...Edit) ([]stri
 	}
 	fmt.Fprintf(&in, "reset %s\n\ndone\n", scratch) // A ref that ends with no commit is never written.
 	out, err := r.text(ctx, Call{Args: []string{"fast-import", "--quiet", "--done"}, Stdin: &in})
-	return strings.Fields(out), err
+	if err != nil || r.key == "" {
+		return strings.Fields(out), err
+	}
+	return r.signed(ctx, parent, strings.Fields(out), edits)
 }
 
 var quote = func() func(string) string {
@@ -63,8 +66,14 @@ func (r *Repo) Commit(ctx context.Context, tree, message string, at time.Time, p
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
+	if r.key != "" {
+		args = append(args, "--gpg-sign="+r.key)
+	}
 	date := fmt.Sprintf("@%d +0000", at.Unix())
-	return r.text(ctx, Call{Args: args, Stdin: strings.NewReader(message + "\n"), Env: environ.Vars{"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}})
+	return r.text(ctx, Call{
+		Args: args, Stdin: strings.NewReader(strings.TrimSuffix(message, "\n") + "\n"), Config: []string{"gpg.format=ssh"},
+		Env: environ.Vars{"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date, "SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force"},
+	})
 }
 
 // Receive stores the objects of a pack that comes from an untrusted place. Git checks each one.

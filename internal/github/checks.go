@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
 
@@ -73,6 +72,7 @@ type Result struct {
 	Name, Key      string
 	Pending        bool
 	Passed         bool
+	Job            bool // it is a job of GitHub Actions, and so has a log
 	Title, Summary string
 	URL            string // of a commit status
 }
@@ -87,9 +87,11 @@ func (c *Client) CheckRuns(ctx context.Context, commit, name string) ([]Result, 
 	err := pages(ctx, c, c.path("/commits/%s/check-runs", commit), query, func(page gh.ListCheckRunsResults) bool {
 		for _, run := range page.CheckRuns {
 			results = append(results, Result{
-				ID: run.GetID(), App: run.GetApp().GetID(), Name: run.GetName(), Key: run.GetExternalID(), Pending: run.GetStatus() != "completed",
-				Passed: slices.Contains([]string{"success", "neutral", "skipped"}, run.GetConclusion()),
-				Title:  run.GetOutput().GetTitle(), Summary: run.GetOutput().GetSummary(),
+				ID: run.GetID(), App: run.GetApp().GetID(), Name: run.GetName(), Key: run.GetExternalID(), Job: run.GetApp().GetSlug() == "github-actions",
+				// A run that was called off, or waits for approval, has not tried the code.
+				Pending: run.GetStatus() != "completed" || slices.Contains([]string{"cancelled", "action_required", "stale"}, run.GetConclusion()),
+				Passed:  slices.Contains([]string{"success", "neutral", "skipped"}, run.GetConclusion()),
+				Title:   run.GetOutput().GetTitle(), Summary: run.GetOutput().GetSummary(),
 			})
 		}
 		return true
@@ -107,50 +109,4 @@ func (c *Client) Statuses(ctx context.Context, commit string) ([]Result, error) 
 		return true
 	})
 	return results, explain(err, "listing commit statuses", "statuses: read")
-}
-
-// A Requirement is a check that must pass before a merge.
-type Requirement struct {
-	Name string
-	App  int64 // the App that must report it; 0 for any
-}
-
-// Required lists the checks that a branch's rulesets and its classic protection require.
-func (c *Client) Required(ctx context.Context, branch string) ([]Requirement, error) {
-	type check struct {
-		Context     string `json:"context"`
-		App         int64  `json:"app_id"`
-		Integration int64  `json:"integration_id"`
-	}
-	type rule struct { // go-github fails on any type of rule that it does not know.
-		Parameters struct {
-			Checks []check `json:"required_status_checks"`
-		} `json:"parameters"`
-	}
-	type protected struct {
-		Protection struct {
-			Required struct {
-				Contexts []string `json:"contexts"`
-				Checks   []check  `json:"checks"`
-			} `json:"required_status_checks"`
-		} `json:"protection"`
-	}
-	escaped := (&url.URL{Path: branch}).EscapedPath()
-	rules, err := all[rule](ctx, c, c.path("/rules/branches/%s", escaped), url.Values{})
-	if err != nil && !Gone(err) && Status(err) != http.StatusForbidden { // An old server, or a plan without rulesets.
-		return nil, explain(err, "reading the rules of "+branch, "metadata: read")
-	}
-	classic, _, err := call[protected](ctx, c, http.MethodGet, c.path("/branches/%s", escaped), nil)
-	checks := classic.Protection.Required.Checks
-	for _, name := range classic.Protection.Required.Contexts {
-		checks = append(checks, check{Context: name})
-	}
-	for _, r := range rules {
-		checks = append(checks, r.Parameters.Checks...)
-	}
-	required := make([]Requirement, len(checks))
-	for i, each := range checks {
-		required[i] = Requirement{Name: each.Context, App: max(each.App, each.Integration, 0)}
-	}
-	return required, explain(err, "reading the protection of "+branch, "contents: read")
 }

@@ -14,17 +14,18 @@ import (
 
 // An Issue is an issue, or a pull request seen as one.
 type Issue struct {
-	ID     int64     `json:"id"`
-	NodeID string    `json:"node_id"`
-	Number int       `json:"number"`
-	Title  string    `json:"title"`
-	Body   string    `json:"body"`
-	State  string    `json:"state"`
-	Reason string    `json:"state_reason"`
-	User   User      `json:"user"`
-	Labels []Label   `json:"labels"`
-	Parent string    `json:"parent_issue_url"`
-	Pull   *struct{} `json:"pull_request"`
+	ID       int64     `json:"id"`
+	NodeID   string    `json:"node_id"`
+	Number   int       `json:"number"`
+	Title    string    `json:"title"`
+	Body     string    `json:"body"`
+	State    string    `json:"state"`
+	Reason   string    `json:"state_reason"`
+	User     User      `json:"user"`
+	Labels   []Label   `json:"labels"`
+	Comments int       `json:"comments"`
+	Parent   string    `json:"parent_issue_url"`
+	Pull     *struct{} `json:"pull_request"`
 }
 
 // A Label is a label on an issue.
@@ -66,6 +67,15 @@ func (c *Client) IssuesAfter(ctx context.Context, number int, since time.Time) (
 	return slices.DeleteFunc(issues, func(i Issue) bool { return i.Pull != nil || i.Number <= number }), explain(err, "listing issues", "issues: read")
 }
 
+// SubIssues lists an issue's sub-issues. A server that has no such thing lists none.
+func (c *Client) SubIssues(ctx context.Context, parent int) ([]Issue, error) {
+	issues, err := all[Issue](ctx, c, c.path("/issues/%d/sub_issues", parent), url.Values{})
+	if Gone(err) {
+		return nil, nil
+	}
+	return issues, explain(err, "listing sub-issues", "issues: read")
+}
+
 // CreateIssue opens an issue under a parent, given by its id. Where GitHub cannot link the two, it stands alone.
 func (c *Client) CreateIssue(ctx context.Context, title, body string, parent int64) (Issue, error) {
 	type request struct {
@@ -82,7 +92,7 @@ func (c *Client) CreateIssue(ctx context.Context, title, body string, parent int
 
 // Attach makes an issue a sub-issue of parent, if it is not yet and GitHub can do that.
 func (c *Client) Attach(ctx context.Context, parent int, issue Issue) error {
-	if issue.Parent != "" {
+	if issue.Parent != "" || parent == 0 {
 		return nil
 	}
 	type request struct {

@@ -18,12 +18,14 @@ type Pull struct {
 	Fork          bool
 	Closed, Draft bool
 	MergeCommit   string // empty until it is merged
+	MergeState    string // clean, unstable, has_hooks, behind, blocked, dirty, draft or unknown; not in a list
 }
 
 func pullOf(p *gh.PullRequest) Pull {
 	pull := Pull{
 		NodeID: p.GetNodeID(), Number: p.GetNumber(), Body: p.GetBody(), Branch: p.GetHead().GetRef(), Head: p.GetHead().GetSHA(),
 		Fork: p.GetHead().GetRepo().GetID() != p.GetBase().GetRepo().GetID(), Closed: p.GetState() == "closed", Draft: p.GetDraft(),
+		MergeState: p.GetMergeableState(),
 	}
 	if p.GetMerged() { // Before that, the field names a test merge.
 		pull.MergeCommit = p.GetMergeCommitSHA()

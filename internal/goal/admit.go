@@ -42,6 +42,8 @@ type Trial struct {
 	// Bare is on the control, base or an empty workspace, with the candidate's setup and tests but not its product.
 	// A probe that passes there is satisfied by what the Developer wrote round the product.
 	Bare Outcomes
+	// Former is of the probe that verified the claim before QA found a gap in it, on the candidate.
+	Former Outcomes
 }
 
 const bareRefusal = "it passes with the candidate's setup script and test files alone, so it does not test the product"
@@ -58,6 +60,8 @@ func Admit(kind Kind, t Trial) (control, refusal string) {
 		return "", "it fails on the candidate"
 	case !t.Candidate.Holds():
 		return "", "it passes only sometimes on the candidate"
+	case t.Former.Fails():
+		return "", "the probe that verified this claim earlier, which is still in $PAWL_HISTORY/probes, fails on the candidate"
 	case kind == Keep && t.Base.Passes() == 0:
 		return "", "it fails on base, so it does not show behaviour that was kept"
 	case kind == Keep && !t.Empty.Fails():

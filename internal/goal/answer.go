@@ -1,6 +1,9 @@
 package goal
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // An Objection is a reason to send an answer back to its role.
 type Objection struct {
@@ -37,6 +40,7 @@ type Initialization struct {
 	Setup   string     `json:"setup"`
 	Claims  []NewClaim `json:"claims"`
 	Rubrics []string   `json:"rubrics"` // of those built in
+	Loops   int        `json:"estimated_loops"`
 }
 
 // A NewClaim is a claim as the Initializer states it.
@@ -45,6 +49,10 @@ type NewClaim struct {
 	Kind  Kind     `json:"kind"`
 	Text  string   `json:"claim"`
 	Steps []string `json:"steps"`
+}
+
+func (n NewClaim) claim() Claim {
+	return Claim{ID: n.ID, Kind: cmp.Or(n.Kind, Change), Text: n.Text, Steps: n.Steps, Status: Untested}
 }
 
 // A Plan is the Planner's answer.
@@ -102,6 +110,7 @@ type Record struct {
 	Recommended string   `json:"recommended_update"`
 	Score       float64  `json:"score"`
 	Files       []string `json:"files"`
+	NoChange    bool     `json:"asks_no_change"`
 	Uncheckable bool     `json:"uncheckable"`
 }
 

@@ -79,6 +79,7 @@ func (b *Budget) Left(now time.Time) Spend {
 	return Spend{Tokens: b.tokensLeft(), USD: math.Min(b.usdLeft(), b.todayLeft(now))}
 }
 
+func (b *Budget) loopsLeft() int    { return b.Limits.Loops - (b.Spent.Loops - b.Granted.Loops) }
 func (b *Budget) tokensLeft() int64 { return b.Limits.Tokens - (b.Spent.Tokens - b.Granted.Tokens) }
 func (b *Budget) usdLeft() float64  { return b.Limits.USD - (b.Spent.USD - b.Granted.USD) }
 func (b *Budget) todayLeft(now time.Time) float64 {
@@ -95,7 +96,7 @@ func (b *Budget) exhausted(now time.Time, newLoop bool) (Halt, bool) {
 		return reached(fmt.Sprintf("%d tokens", b.Limits.Tokens), "tokens")
 	case b.usdLeft() <= 0:
 		return reached(fmt.Sprintf("$%g", b.Limits.USD), "usd")
-	case newLoop && b.Spent.Loops-b.Granted.Loops >= b.Limits.Loops:
+	case newLoop && b.loopsLeft() <= 0:
 		return reached(Count(b.Limits.Loops, "loop"), "loops")
 	case b.todayLeft(now) <= 0:
 		return Halt{

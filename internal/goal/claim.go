@@ -43,6 +43,7 @@ type Claim struct {
 
 	FromQA      bool `json:"from_qa,omitempty"`
 	HeldAtBase  bool `json:"held_at_base,omitempty"` // it was a change until QA found that it already held
+	Built       bool `json:"built,omitempty"`        // a Developer has taken it up since QA last looked
 	Owner       int  `json:"priority,omitempty"`     // the tracked priority that first planned it; never changes
 	Attempts    int  `json:"attempts,omitempty"`     // loops that planned it and left it a gap
 	Regressions int  `json:"regressions,omitempty"`
@@ -51,6 +52,7 @@ type Claim struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	Weight    float64 `json:"weight,omitempty"`
 
+	Request  Request  `json:"request,omitzero"`   // the review that it comes from
 	Origin   Ref      `json:"origin,omitzero"`    // the merged goal's claim that this one stands for
 	Proposal Proposal `json:"proposal,omitzero"`  // a new probe for it, until a person agrees
 	Replaced bool     `json:"replaced,omitempty"` // a person has agreed, so it has a probe of its own
@@ -58,8 +60,9 @@ type Claim struct {
 	Merged   string   `json:"merged,omitempty"` // the commit that brought it to the default branch
 	Guilty   string   `json:"guilty,omitempty"` // the commit that broke it there
 
-	Control string    `json:"control,omitempty"`  // what showed that its admitted probe can fail
-	Good    Candidate `json:"last_good,omitzero"` // where a regressed claim last held
+	Former  bool      `json:"former_probe,omitempty"` // QA found a gap in it while its probe passed, and that probe must go on passing
+	Control string    `json:"control,omitempty"`      // what showed that its admitted probe can fail
+	Good    Candidate `json:"last_good,omitzero"`     // where a regressed claim last held
 	Finding Finding   `json:"finding,omitzero"`
 	History []Event   `json:"history,omitempty"`
 }
@@ -111,6 +114,8 @@ func (c Claim) LastVerified() Event {
 func (c Claim) Open() bool {
 	return c.Status == Untested || c.Status == Gap || c.Status == Regressed
 }
+
+func (c Claim) plannable() bool { return c.Status != Parked && c.Status != Retired }
 
 // Settled reports whether the claim needs nothing more.
 func (c Claim) Settled() bool { return c.Status == Verified || c.Status == Retired }
@@ -176,6 +181,7 @@ func (g *Goal) setAt(commit string, c *Claim, status Status, f Finding) {
 	if c.Status != status {
 		c.History = append(c.History, Event{Loop: g.Loop, Commit: commit, Status: status, Note: f.Observation, Log: f.Log})
 	}
+	c.Former = (c.Former || c.Bound()) && (status == Gap || status == Parked) && c.Origin.Goal == ""
 	c.Status, c.Finding = status, f
 	if !c.Bound() {
 		c.Control = ""

@@ -102,6 +102,10 @@ func (g *Goal) stopFor(who string) string {
 
 // resume grants the limits afresh, and gives parked claims their attempts back.
 func (g *Goal) resume(f *Facts) string {
+	if g.Offered.Commit == g.Head.Commit && g.Merge.Commit == "" && g.State != Paused {
+		g.Offered.Commit, g.Offered.Refusal = "", ""
+		return "Pawl will ask again to merge " + Short(g.Head.Commit) + "."
+	}
 	if g.State != Paused {
 		return fmt.Sprintf("The goal is %s, so there is nothing to continue.", g.State)
 	}
@@ -112,7 +116,11 @@ func (g *Goal) resume(f *Facts) string {
 	if f.Branch == "" {
 		g.Pushed = ""
 	}
-	g.State, g.Halt, g.Stalls, g.Budget.Granted = Running, Halt{}, 0, g.Budget.Spent
+	if g.Halt.Cause == Held {
+		g.Released = g.Initialized
+	}
+	g.Cleared = append(g.Cleared, g.Halt.Exposures...)
+	g.State, g.Halt, g.Stalls, g.Synced, g.Budget.Granted = Running, Halt{}, 0, "", g.Budget.Spent
 	g.unpark()
 	return "Continuing, with the limits granted afresh."
 }

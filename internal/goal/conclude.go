@@ -1,6 +1,10 @@
 package goal
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // maxAttempts is how often a claim may be planned and still be a gap before it is parked.
 const maxAttempts = 3
@@ -14,13 +18,23 @@ func (g *Goal) Conclude(r Review) map[string]bool {
 	if !g.SetupFails() {
 		g.Handoff = r.Handoff
 		g.countAttempts(before)
+		for i := range g.Claims {
+			c := &g.Claims[i]
+			if c.Built = false; c.Kind == Judged && c.Status == Verified && c.Vouched == "" && r.index(c.ID) < 0 {
+				g.set(c, Untested, Finding{Observation: "QA did not score it on this candidate."})
+			}
+		}
 	}
 	g.rank(len(g.With(Parked)) > parked)
+	g.endLoop()
+	return admitted
+}
+
+func (g *Goal) endLoop() {
 	g.Phase, g.Outdated = Concluded, nil
 	g.Loops = append(g.Loops, LoopSummary{
 		Loop: g.Loop, Commit: g.Head.Commit, Verified: len(g.With(Verified)), Claims: len(g.Active()), Scores: g.scores(), Score: g.score(),
 	})
-	return admitted
 }
 
 // apply acts on one verdict, and reports whether it admitted a probe.
@@ -36,8 +50,11 @@ func (g *Goal) apply(v Verdict) bool {
 		return g.verify(c, v)
 	case c.Status == Regressed: // Only its probe can clear a regression, but QA may explain it.
 		c.Finding.UserImpact, c.Finding.Recommended = v.Finding.UserImpact, v.Finding.Recommended
-	case c.Bound() && (v.Claimed || v.Record.Uncheckable): // A working probe outweighs no evidence.
+	case c.Bound() && (v.Claimed || v.Record.Uncheckable || v.Record.NoChange): // A working probe outweighs no evidence.
 	case c.Origin.Goal != "": // Only a person can release a merged goal's claim from its probe.
+	case v.Record.NoChange && c.Requested() && !c.Bound():
+		c.Request.Declined = true
+		g.set(c, Retired, v.Finding)
 	case v.Record.Uncheckable || c.Status == Parked:
 		g.set(c, Parked, v.Finding)
 	case v.Claimed:
@@ -58,11 +75,15 @@ func (g *Goal) verify(c *Claim, v Verdict) bool {
 		if c.Origin.Goal != "" {
 			return g.propose(c, v, outdated.Reason)
 		}
-		g.Replacements = append(g.Replacements, *outdated)
+		g.Replacements, c.Merged = append(g.Replacements, *outdated), "" // The default branch does not have what the new probe asks for.
 		if n := len(c.History) - 1; c.Status == Regressed && c.History[n].Loop == g.Loop {
 			// The probe was wrong, not the product.
 			c.Status, c.History, c.Regressions = Verified, c.History[:n], c.Regressions-1
 		}
+	}
+	if c.Former {
+		g.Replacements = append(g.Replacements, *cmp.Or(g.outdated(c.ID), &Outdated{c.ID, "QA found a gap that the earlier probe missed."}))
+		c.Merged = ""
 	}
 	c.HeldAtBase = c.HeldAtBase || c.Kind == Change && v.Kind == Keep
 	c.Kind, c.Attempts = v.Kind, 0
@@ -70,13 +91,15 @@ func (g *Goal) verify(c *Claim, v Verdict) bool {
 	if c.Kind == Judged {
 		return false
 	}
-	c.Control, _ = Admit(v.Kind, v.Trial)
+	if c.Control, _ = Admit(v.Kind, v.Trial); c.Requested() {
+		c.Control = strings.Replace(c.Control, "base", "the reviewed commit", 1)
+	}
 	return true
 }
 
 // countAttempts charges each planned claim that is still a gap, unless its score has risen.
 func (g *Goal) countAttempts(scores map[string]float64) {
-	for _, id := range g.Plan.Claims() {
+	for _, id := range g.Due() {
 		c := g.Claim(id)
 		if c.Status != Gap || c.Kind == Judged && c.Finding.Score > scores[id] {
 			continue

@@ -70,7 +70,7 @@ func (g *Goal) Green() bool {
 
 // IssueOf returns the issue that owns a claim: its priority's, or else the goal's.
 func (g *Goal) IssueOf(c Claim) int {
-	if link := g.Links[PriorityLink(c.Owner)]; link.Number != 0 {
+	if link := g.Links[PriorityLink(c.Owner)]; link.Number != 0 && !link.Gone {
 		return link.Number
 	}
 	return g.Issue

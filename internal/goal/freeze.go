@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -13,7 +14,7 @@ const maxNotices = 50
 func (g *Goal) CheckDevelopment(a Development) Objections {
 	var o Objections
 	for _, each := range a.Outdated {
-		if c := g.Claim(each.ClaimID); c == nil || !c.Bound() {
+		if c := g.Claim(each.ClaimID); c == nil || !c.Bound() && !c.Former {
 			o.soft("outdated names %q, which is not a claim with an admitted probe", each.ClaimID)
 		}
 	}
@@ -22,11 +23,12 @@ func (g *Goal) CheckDevelopment(a Development) Objections {
 
 // Freeze makes the Developer's work the head candidate. It may be the same as before.
 func (g *Goal) Freeze(c Candidate, outdated []Outdated, held []HeldBack) {
+	g.Base.Commit = cmp.Or(g.Conflict.Upstream, g.Base.Commit)
 	g.advance(c)
 	g.Phase, g.Checkpoint = Frozen, ""
 	g.Outdated = slices.DeleteFunc(outdated, func(o Outdated) bool {
 		c := g.Claim(o.ClaimID)
-		return c == nil || !c.Bound()
+		return c == nil || !c.Bound() && !c.Former
 	})
 	for _, h := range held {
 		if !slices.Contains(g.HeldBack, h) {
@@ -58,10 +60,10 @@ func (g *Goal) NoteRefused(hosts []string) (fresh []string) {
 	return fresh
 }
 
-// advance moves the head. What CI said of the old one does not carry over.
+// advance moves the head. What CI said of the old one, and its conflicts, do not carry over.
 func (g *Goal) advance(c Candidate) {
 	if c.Commit != g.Head.Commit {
-		g.Waiting = nil
+		g.Waiting, g.FailsOnBase, g.Conflict = nil, false, Conflict{}
 		g.Blockers = slices.DeleteFunc(g.Blockers, func(b Blocker) bool { return b.ID != SetupBlocker })
 	}
 	g.Head = c

@@ -47,14 +47,19 @@ const (
 	Planner     Role = "planner"
 	Developer   Role = "developer"
 	QA          Role = "qa"
+	Proposer    Role = "proposer" // the Developer, proposing a contract
+	Reviewer    Role = "reviewer" // QA, reviewing one
 )
 
-// Roles lists the roles in the order in which they first run.
+// Player returns the role whose agent and settings a role has.
+func (r Role) Player() Role { return cmp.Or(map[Role]Role{Proposer: Developer, Reviewer: QA}[r], r) }
+
+// Roles lists the roles that have settings, in the order in which they first run.
 func Roles() []Role { return []Role{Initializer, Planner, Developer, QA} }
 
 // The is the role as it is written in a sentence.
 func (r Role) The() string {
-	return map[Role]string{Initializer: "the Initializer", Planner: "the Planner", Developer: "the Developer", QA: "QA"}[r]
+	return map[Role]string{Initializer: "the Initializer", Planner: "the Planner", Developer: "the Developer", QA: "QA"}[r.Player()]
 }
 
 // A Candidate is a commit together with the setup script that it is run with.
@@ -78,6 +83,8 @@ type Goal struct {
 	ApprovedBy  string     `json:"approved_by,omitempty"`
 	Unapproved  bool       `json:"unapproved_edit,omitempty"`
 	Initialized string     `json:"initialized,omitempty"` // the digest of the spec that the claims came from
+	Released    string     `json:"released,omitempty"`    // likewise, once a writer has approved those claims
+	Estimate    int        `json:"estimated_loops,omitempty"`
 	Size        Size       `json:"size,omitempty"`
 	Guidance    []Guidance `json:"guidance,omitempty"` // what writers have added to the spec
 	Repair      bool       `json:"repair,omitempty"`   // it mends claims of merged goals, and has none of its own
@@ -92,21 +99,26 @@ type Goal struct {
 	Pushed     string    `json:"pushed,omitempty"`     // where Pawl last saw the goal branch
 	Rewrites   int       `json:"rewrites,omitempty"`   // how often a person rewrote the goal branch
 	Checkpoint string    `json:"checkpoint,omitempty"` // a commit of Developer work that was cut short
-	Upstream   string    `json:"-"`                    // where the default branch is. It is read afresh, not stored
+	Synced     string    `json:"synced,omitempty"`     // the loop and phase in which the default branch was last merged in
+	Conflict   Conflict  `json:"conflict,omitzero"`
+	Offered    Offering  `json:"offered,omitzero"`
+	Cleared    []string  `json:"cleared,omitempty"` // the exposures that a writer has agreed to
 	Work       Work      `json:"work,omitzero"`
 	Merge      Merge     `json:"merge,omitzero"`   // of the current branch
 	Merges     int       `json:"merges,omitempty"` // of earlier branches
 
-	Loop    int           `json:"loop"`
-	Phase   Phase         `json:"phase,omitempty"`
-	Plan    Plan          `json:"plan,omitzero"`
-	Handoff Handoff       `json:"planner_handoff,omitzero"`
-	Loops   []LoopSummary `json:"loops,omitempty"`
+	Loop     int           `json:"loop"`
+	Phase    Phase         `json:"phase,omitempty"`
+	Plan     Plan          `json:"plan,omitzero"`
+	Contract Contract      `json:"contract,omitzero"`
+	Handoff  Handoff       `json:"planner_handoff,omitzero"`
+	Loops    []LoopSummary `json:"loops,omitempty"`
 
 	Claims       []Claim    `json:"claims,omitempty"`
 	Priorities   []Tracked  `json:"priorities,omitempty"`
 	Blockers     []Blocker  `json:"blockers,omitempty"`
-	Waiting      []string   `json:"waiting_for,omitempty"` // required checks that have not reported
+	Waiting      []string   `json:"waiting_for,omitempty"`   // required checks that have not reported
+	FailsOnBase  bool       `json:"fails_on_base,omitempty"` // one of those fails, but not through this goal's work
 	Outdated     []Outdated `json:"outdated,omitempty"`
 	Replacements []Outdated `json:"replacements,omitempty"`
 	HeldBack     []HeldBack `json:"held_back,omitempty"`
@@ -117,10 +129,12 @@ type Goal struct {
 	Below    int  `json:"below,omitempty"`    // loops in a row that ended below the best candidate
 	Restored bool `json:"restored,omitempty"` // the best candidate was restored since the last plan
 
-	Budget    Budget  `json:"budget"`
-	Replies   []Reply `json:"replies,omitempty"` // one for each command that was obeyed
-	Links     Links   `json:"links,omitzero"`
-	Published bool    `json:"published,omitempty"` // GitHub shows this very state
+	Rules     Rules        `json:"rules,omitzero"`
+	Around    Surroundings `json:"-"`
+	Budget    Budget       `json:"budget"`
+	Replies   []Reply      `json:"replies,omitempty"` // one for each command that was obeyed
+	Links     Links        `json:"links,omitzero"`
+	Published bool         `json:"published,omitempty"` // GitHub shows this very state
 }
 
 // Branch returns the name of a goal's branch.
@@ -139,7 +153,9 @@ func New(id, base string, now time.Time) Goal {
 func (g *Goal) Local() bool { return g.BaseBranch == "" }
 
 // Thread returns the number of the issue or pull request where the goal meets people, or 0 if it has none yet.
-func (g *Goal) Thread() int { return cmp.Or(g.Issue, g.Links[PullLink].Number) }
+func (g *Goal) Thread() int {
+	return cmp.Or(g.Issue, g.Links[ThreadLink].Number, g.Links[PullLink].Number)
+}
 
 // A Blocker stops a candidate whatever its claims say.
 type Blocker struct {
@@ -147,6 +163,7 @@ type Blocker struct {
 	Reason string `json:"reason"`
 	Output string `json:"output,omitempty"`
 	Log    string `json:"log,omitempty"`
+	Run    int64  `json:"run,omitempty"` // of a failed check
 }
 
 // HeldBack is a change of the Developer's that Pawl left out of a candidate.
@@ -187,6 +204,8 @@ const (
 	PullLink   = "pull"
 	CheckLink  = "check"
 	HaltLink   = "halt"
+	MergeLink  = "merge"
+	ThreadLink = "thread" // an issue for a spec file's goal that needs a person before it has a pull request
 )
 
 // The names of Pawl's check runs.

@@ -44,14 +44,15 @@ func (g *Goal) NoteMerge(m Merge) {
 
 // Restart moves a goal whose pull request was merged to a new branch, from the default branch's tip.
 // unmerged, if not "", is a commit with the work that the merge left behind. The Developer starts from it.
-func (g *Goal) Restart(tip, unmerged string) {
+func (g *Goal) Restart(unmerged string) {
+	tip := g.Around.Upstream
 	g.Merges++
 	g.Rewrites++
 	g.Branch, g.Pushed, g.Merge, g.Work = Branch(g.ID)+"-"+strconv.Itoa(g.Merges+1), "", Merge{}, Work{}
 	g.advance(Candidate{Commit: tip, Setup: g.Head.Setup})
-	g.Base, g.Best, g.Below = g.Head, Best{}, 0
+	g.Base, g.Best, g.Below, g.Conflict = g.Head, Best{}, 0, Conflict{}
 	delete(g.Links, PullLink)
-	if g.Issue == 0 { // Its status comment was on that pull request.
+	if g.Thread() == 0 { // Its status comment was on that pull request.
 		delete(g.Links, StatusLink)
 	}
 	if unmerged == "" {

@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -11,10 +12,12 @@ type Cause string
 // The causes of a halt. A request to continue lifts any but Withdrawn.
 const (
 	LimitReached Cause = "limit"   // also lifted by a raised limit
-	QuotaSpent   Cause = "quota"   // also lifted by the quota's reset
+	QuotaSpent   Cause = "quota"   // also lifted by the quota's reset, or by running the goal by name
 	StepFailed   Cause = "failure" // also lifted by running the goal by name
 	Stopped      Cause = "stopped"
-	NeedsPerson  Cause = "stuck"     // also lifted by a changed spec, or a decision on a claim
+	NeedsPerson  Cause = "stuck"     // also lifted by a changed spec, a decision on a claim, a review or a push
+	Held         Cause = "hold"      // also lifted by a changed spec, which is then held in its turn
+	Exposed      Cause = "exposed"   // also lifted by a change of the workflows
 	PullClosed   Cause = "pull"      // also lifted by reopening the pull request
 	BranchGone   Cause = "branch"    // also lifted by restoring the branch
 	Withdrawn    Cause = "withdrawn" // lifted by a writer's label on the open issue
@@ -26,6 +29,8 @@ type Halt struct {
 	Reason string    `json:"reason"`
 	Remedy string    `json:"remedy,omitempty"`
 	Until  time.Time `json:"until,omitzero"`
+
+	Exposures []string `json:"exposures,omitempty"` // what continuing would agree to
 }
 
 // Stop pauses the goal, or cancels it if it was withdrawn.
@@ -41,6 +46,7 @@ func (g *Goal) Stop(h Halt) {
 type Facts struct {
 	Now       time.Time
 	Limits    Limits
+	Around    Surroundings
 	OthersUSD float64 // what the repository's other goals have spent today
 
 	Title, Spec, ApprovedBy string // the approved spec, by digest; empty if there is no news
@@ -52,23 +58,27 @@ type Facts struct {
 	Again    string    // a commit that a writer wants replayed
 	Named    bool      // a person has just run this goal by name
 
-	Upstream   string // where the default branch is
+	Default    string // the default branch's name
+	Fork       string // the last commit of the default branch that the goal branch has
 	Branch     string // where the goal branch is; empty if it does not exist
 	Rewritten  bool   // the branch no longer contains the head candidate
 	PullClosed bool
 	Merge      Merge
-	Checks     *Checks // nil unless the head candidate is ready for them
+	Checks     *Checks  // nil unless the head candidate is ready for them
+	Reviews    *Reviews // nil unless it has an open pull request
 }
 
 // Checks are the required checks that have not passed on the head candidate.
 type Checks struct {
 	Pending []string
 	Failed  []Blocker
+	OnBase  bool              // one fails on base too, and is counted as pending
+	Logs    map[string]string // of newly failed checks, by ledger path
 }
 
 // Observe brings the goal up to date with what people have done.
 func (g *Goal) Observe(f Facts) {
-	g.Budget.Limits, g.Budget.OthersUSD, g.Unapproved, g.Upstream = f.Limits, f.OthersUSD, f.Unapproved, f.Upstream
+	g.Budget.Limits, g.Budget.OthersUSD, g.Unapproved, g.BaseBranch = f.Limits, f.OthersUSD, f.Unapproved, cmp.Or(f.Default, g.BaseBranch)
 	version, decided := g.version(), len(g.With(Parked))
 	if f.Spec != "" && f.Spec != g.Spec {
 		g.Title, g.Spec, g.ApprovedBy = f.Title, f.Spec, f.ApprovedBy
@@ -81,6 +91,8 @@ func (g *Goal) Observe(f Facts) {
 	for _, c := range f.Commands {
 		g.obey(c, &f)
 	}
+	g.Around = f.Around
+	g.Around.Exposures = Uncleared(f.Around.Exposures, g)
 	if f.Withdrawn != "" {
 		// A merge closes the issue of a goal that was only waiting for its checks.
 		if g.State != Cancelled && g.State != Done && (g.Merge.Commit == "" || !g.AwaitsChecks()) {
@@ -89,8 +101,9 @@ func (g *Goal) Observe(f Facts) {
 		return
 	}
 	g.noteToMend(f.ToMend)
-	news := g.version() != version || len(g.ToMend) > 0
-	if g.State == Done && (news || g.Merge.Commit == "" && g.Replayed != g.Head) || g.lifted(f, news || len(g.With(Parked)) < decided) {
+	news := g.noteReviews(f.Reviews) || g.version() != version || len(g.ToMend) > 0
+	pushed := g.Merge.Commit == "" && f.Branch != "" && f.Branch != g.Pushed
+	if g.State == Done && (news || g.unsettled(f, pushed)) || g.lifted(f, news || pushed || len(g.With(Parked)) < decided) {
 		g.State, g.Halt = Running, Halt{}
 	}
 	if g.State == Running && g.Merge.Commit == "" {
@@ -98,18 +111,28 @@ func (g *Goal) Observe(f Facts) {
 	}
 }
 
-// lifted reports whether what stopped the goal is over. news is a changed spec, or a decision on a claim.
+// unsettled reports whether done work that is not merged yet must be looked at again.
+func (g *Goal) unsettled(f Facts, pushed bool) bool {
+	return g.Merge.Commit == "" && !f.PullClosed && (pushed || g.Replayed != g.Head || g.Around.Behind && g.needsSync())
+}
+
+// lifted reports whether what stopped the goal is over. news is a changed spec, a decision on a claim, a review or a push.
 func (g *Goal) lifted(f Facts, news bool) bool {
 	switch g.Halt.Cause {
 	case LimitReached:
-		_, still := g.Budget.exhausted(f.Now, g.Phase == Concluded && g.Initialized == g.version())
-		return !still
+		running := *g
+		running.State = Running
+		return Next(&running, f.Now).Halt.Cause != LimitReached
 	case QuotaSpent:
 		return f.Named || !g.Halt.Until.IsZero() && !f.Now.Before(g.Halt.Until)
 	case StepFailed:
 		return f.Named || news
 	case NeedsPerson:
 		return news
+	case Held:
+		return news || !g.held()
+	case Exposed:
+		return len(g.Around.Exposures) == 0
 	case PullClosed:
 		return !f.PullClosed
 	case BranchGone:
@@ -129,16 +152,18 @@ func (g *Goal) follow(f Facts) {
 		g.Stop(Halt{Cause: PullClosed, Reason: "its pull request was closed", Remedy: "Reopen it, or continue to have Pawl open a new one."})
 	case f.Branch != g.Pushed:
 		g.adopt(f.Branch, f.Rewritten)
+		g.Base.Commit = cmp.Or(f.Fork, g.Base.Commit)
 	case f.Checks != nil:
-		g.Blockers = append(slices.DeleteFunc(g.Blockers, func(b Blocker) bool { return b.ID != SetupBlocker }), f.Checks.Failed...)
-		g.Waiting = f.Checks.Pending
+		g.Blockers = append(slices.DeleteFunc(g.Blockers, func(b Blocker) bool { return b.ID != SetupBlocker && b.ID != ConflictBlocker }), f.Checks.Failed...)
+		g.Waiting, g.FailsOnBase = f.Checks.Pending, f.Checks.OnBase
 	}
 }
 
 // adopt makes a person's push the head candidate. No earlier candidate is ever restored over it.
 func (g *Goal) adopt(commit string, rewritten bool) {
 	g.advance(Candidate{Commit: commit, Setup: g.Head.Setup})
-	g.Pushed, g.Best.Candidate, g.Below = commit, Candidate{}, 0
+	g.Pushed, g.Synced, g.Stalls = commit, "", 0
+	g.ForgetBest()
 	if rewritten {
 		g.Rewrites++
 	}
@@ -148,7 +173,7 @@ func (g *Goal) adopt(commit string, rewritten bool) {
 func (g *Goal) AwaitsChecks() bool {
 	without := *g
 	without.Blockers = nil
-	return !g.SetupFails() && without.Proved()
+	return !g.SetupFails() && g.Conflict == Conflict{} && without.Proved()
 }
 
 // News says in a few words what Observe changed.
@@ -166,6 +191,8 @@ func News(before, after *Goal) string {
 		return "merged as " + Short(after.Merge.Commit)
 	case after.Head != before.Head:
 		return "adopted " + Short(after.Head.Commit) + ", which a person pushed"
+	case len(after.Claims) > len(before.Claims):
+		return "took in " + Count(len(after.Claims)-len(before.Claims), "request") + " from review"
 	case after.State != before.State:
 		return "running again"
 	case after.Budget.Limits != before.Budget.Limits:

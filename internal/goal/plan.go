@@ -23,8 +23,8 @@ func PriorityLink(number int) string { return "priority-" + strconv.Itoa(number)
 // CheckPlan holds the Planner's answer to the rules.
 func (g *Goal) CheckPlan(p Plan) Objections {
 	var o Objections
-	if n := len(p.Priorities); n < 1 || n > MaxPriorities {
-		o.hard("the plan has %d priorities; give 1 to %d", n, MaxPriorities)
+	if n := len(p.Priorities); n < 1 || n > g.Rules.MostPriorities() {
+		o.hard("the plan has %d priorities; give 1 to %d", n, g.Rules.MostPriorities())
 		return o
 	}
 	for _, priority := range p.Priorities {
@@ -35,12 +35,12 @@ func (g *Goal) CheckPlan(p Plan) Objections {
 			o.hard("the preservation gate names %q, which is not a claim's id", id)
 		}
 	}
-	if o.Fatal() {
+	if o.Fatal() || !g.Rules.Has(PlanEvidence) { // The other objections would give the evidence away.
 		return o
 	}
 	g.checkOrder(p.Priorities, &o)
-	if len(g.Blockers) == 0 && !slices.ContainsFunc(p.Claims(), func(id string) bool { return g.Claim(id).Open() }) {
-		o.soft("every planned claim is already verified; plan from these: %s", list(IDs(g.Where(Claim.Open))))
+	if len(g.Blockers) == 0 && !slices.ContainsFunc(p.Claims(), func(id string) bool { return g.Claim(id).Unbuilt() || g.Claim(id).Status == Regressed }) {
+		o.soft("every planned claim is already built or verified; plan from these: %s", list(IDs(g.Where(Claim.Unbuilt))))
 	}
 	return o
 }
@@ -53,25 +53,25 @@ func (g *Goal) checkPriority(p Priority, o *Objections) {
 		switch c := g.Claim(id); {
 		case c == nil:
 			o.hard("priority %q names %q, which is not a claim's id", p.Title, id)
-		case c.Status == Parked || c.Status == Retired:
+		case !c.plannable():
 			o.hard("priority %q names %q, which is %s; plan other work", p.Title, id, c.Status)
 		}
 	}
 }
 
-// checkOrder objects to new work that comes before a blocker or a regression.
+// checkOrder objects to new work that comes before a blocker, a regression or a reviewer's request.
 func (g *Goal) checkOrder(priorities []Priority, o *Objections) {
 	if len(g.Blockers) > 0 && !g.unblocks(priorities[0]) {
 		o.hard("a blocker stands (%s), so the first priority must remove it; name %q in its blockers", g.Blockers[0].Reason, g.Blockers[0].ID)
 		return
 	}
-	waiting := IDs(g.With(Regressed))
+	waiting := IDs(g.Urgent())
 	for i, p := range priorities {
 		before := len(waiting)
 		waiting = slices.DeleteFunc(waiting, func(id string) bool { return slices.Contains(p.Claims, id) })
 		forBlocker := len(g.Blockers) > 0 && (i == 0 || len(p.Claims) == 0 || len(p.Blockers) > 0)
 		if before > 0 && len(waiting) == before && !forBlocker {
-			o.hard("priority %q comes before the regressed claims (%s); plan every regression first", p.Title, list(waiting))
+			o.hard("priority %q comes before the regressed or requested claims (%s); plan all of those first", p.Title, list(waiting))
 			return
 		}
 	}
@@ -101,6 +101,12 @@ func (g *Goal) Begin(p Plan) {
 	g.Loop++
 	g.Plan, g.Phase, g.Restored = p, Planned, false
 	g.Budget.Spent.Loops++
+	if g.Rules.Contract && slices.ContainsFunc(p.Claims(), func(id string) bool {
+		c := g.Claim(id)
+		return c.Owner == 0 && c.Open() && c.Origin.Goal == "" && !c.Requested()
+	}) {
+		g.Contract = Contract{Round: 1}
+	}
 	for _, priority := range p.Priorities {
 		g.track(priority)
 	}

@@ -12,6 +12,7 @@ const SetupBlocker = "setup"
 type Replay struct {
 	ClaimID   string
 	Candidate Outcomes
+	Base      Outcomes // for behaviour to keep, on a base that has moved; run only when the probe never passes on the candidate
 	Good      Outcomes // on the last good commit; run only when the probe never passes on the candidate
 	Bare      Outcomes // as in a Trial; run only when the Developer may have changed what the control showed
 	Finding   Finding  // the output, log and captures of the runs
@@ -26,6 +27,8 @@ func Replayed(before Status, r Replay) Status {
 		return Regressed
 	case r.Candidate.Passes() == len(r.Candidate) && r.Bare.Passes() == 0:
 		return Verified
+	case r.Candidate.Fails() && r.Base.Fails() && r.Good.Passes() > 0:
+		return Retired // People changed it on the default branch, and the goal is not to change it back.
 	case r.Candidate.Fails() && !r.Good.Fails():
 		return Regressed
 	}
@@ -61,6 +64,8 @@ func (g *Goal) explain(status Status, r Replay) string {
 		return fmt.Sprintf("Its probe passes again on %s.", head)
 	case status == Regressed:
 		return fmt.Sprintf("Its probe held on %s and fails on %s.", good, head)
+	case status == Retired:
+		return fmt.Sprintf("The default branch itself no longer does this, as of %s.", Short(g.Base.Commit))
 	case r.Candidate.Fails():
 		return fmt.Sprintf("Its probe fails on %s and also on %s, where it once passed, so it needs a sound one.", head, good)
 	case r.Bare.Passes() > 0:

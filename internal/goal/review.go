@@ -79,7 +79,7 @@ func (g *Goal) Examine(a Report) ([]Verdict, Objections) {
 			}
 		}
 		v := Verdict{
-			Record: r, Kind: g.kindFor(c, r), Claimed: i < len(a.Verified) && !r.Uncheckable,
+			Record: r, Kind: g.kindFor(c, r), Claimed: i < len(a.Verified) && !r.Uncheckable && !r.NoChange,
 			Finding: Finding{Observation: r.Observation, UserImpact: r.UserImpact, Recommended: r.Recommended, Score: r.Score},
 		}
 		if v.Kind == Judged && r.Score > 0 && r.Score < threshold(c) {
@@ -113,12 +113,20 @@ func (g *Goal) kindFor(c *Claim, r Record) Kind {
 	switch {
 	case c == nil:
 		return cmp.Or(r.Kind, Change)
-	case c.Kind == Change && r.Kind == Keep && (!c.Bound() || c.Merged != ""):
+	case c.Requested() && r.Kind == Change: // The stricter kind, whose probe outlives the merge.
+		return Change
+	case c.Kind == Change && r.Kind == Keep && !c.Requested() && (!c.Bound() || c.Merged != ""):
 		return Keep
 	case c.Kind == Keep && r.Kind == Change && g.outdated(c.ID) != nil:
 		return Change
 	}
 	return c.Kind
+}
+
+// HeldToFormer reports whether a claim's new probe counts only if its former one passes too.
+func (g *Goal) HeldToFormer(id string) bool {
+	c := g.Claim(id)
+	return c != nil && c.Former && g.outdated(id) == nil
 }
 
 func (g *Goal) outdated(id string) *Outdated {
@@ -142,7 +150,7 @@ func (g *Goal) CheckReview(r Review) Objections {
 			o.soft("the probe for %q was refused: %s. It printed:\n%s", v.Record.ClaimID, refusal, v.Finding.Output)
 		}
 	}
-	for _, id := range g.Plan.Claims() {
+	for _, id := range g.Due() {
 		if c := g.Claim(id); c.Open() && !c.Bound() && r.index(id) < 0 {
 			o.soft("the planned claim %q has no record", id)
 		}

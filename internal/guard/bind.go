@@ -29,7 +29,7 @@ func Bind(ctx context.Context, repo *git.Repo, view ledger.View, commit string) 
 	for _, g := range goals {
 		h := history{repo: repo, goal: g, tip: commit, includes: map[string]bool{}}
 		var err error
-		if h.arrival, err = arrival(ctx, repo, g, commit); err == nil && h.arrival == "" {
+		if h.arrival, err = Arrival(ctx, repo, g, commit); err == nil && h.arrival == "" {
 			h.earlier, h.loop, err = earlierArrival(ctx, repo, g, commit)
 		}
 		if err != nil {

@@ -43,9 +43,9 @@ func Fingerprint(ctx context.Context, repo *git.Repo, g *goal.Goal) (goal.Work, 
 	return w, err
 }
 
-// arrival returns the commit, in the history of tip, with which a goal's work arrived there, or "" if it has not.
+// Arrival returns the commit, in the history of tip, with which a goal's work arrived there, or "" if it has not.
 // Later commits may have changed or undone that work: that is what the guard is for.
-func arrival(ctx context.Context, repo *git.Repo, g *goal.Goal, tip string) (string, error) {
+func Arrival(ctx context.Context, repo *git.Repo, g *goal.Goal, tip string) (string, error) {
 	if !g.Changed() {
 		return "", nil
 	}
@@ -93,7 +93,7 @@ func earlierArrival(ctx context.Context, repo *git.Repo, g *goal.Goal, tip strin
 			then := *g
 			then.Head.Commit = l.Commit
 			if then.Work, err = Fingerprint(ctx, repo, &then); err == nil {
-				commit, err = arrival(ctx, repo, &then, tip)
+				commit, err = Arrival(ctx, repo, &then, tip)
 			}
 		}
 		if commit != "" || err != nil {

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -60,74 +61,18 @@ func ParseComment(comment string) (goal.Command, bool) {
 	return goal.Command{}, false
 }
 
-// steering returns the new commands on a goal's issue, on its pull request, and on the issues where it has asked a question.
-func (r Reader) steering(ctx context.Context, g *goal.Goal) ([]goal.Command, error) {
-	threads := []int{g.Issue, g.Links[goal.PullLink].Number}
-	for _, c := range g.With(goal.Parked) {
-		threads = append(threads, g.IssueOf(c))
-	}
-	slices.Sort(threads)
-	var all []goal.Command
-	for _, number := range slices.DeleteFunc(slices.Compact(threads), func(n int) bool { return n == 0 }) {
+// steering returns the new commands on a goal's issue and on its pull request.
+func (r Reader) steering(ctx context.Context, g *goal.Goal) (all []goal.Command, err error) {
+	for _, number := range slices.Compact([]int{g.Thread(), g.Links[goal.PullLink].Number}) {
+		if number == 0 {
+			continue
+		}
 		commands, err := r.Commands(ctx, number, g.Heard)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, commands...)
 	}
-	slices.SortFunc(all, func(a, b goal.Command) int { return int(a.ID - b.ID) })
+	slices.SortFunc(all, func(a, b goal.Command) int { return cmp.Compare(a.ID, b.ID) })
 	return all, nil
-}
-
-// dropped returns a command to retire each claim that has regressed on the default branch and that a writer
-// has given up: by closing its issue as not planned, or by saying so there.
-func (r Reader) dropped(ctx context.Context, g *goal.Goal) ([]goal.Command, error) {
-	byIssue := map[int][]string{}
-	for _, c := range g.Where(func(c goal.Claim) bool { return c.Guilty != "" && g.Issue != 0 }) {
-		byIssue[g.IssueOf(c)] = append(byIssue[g.IssueOf(c)], c.ID)
-	}
-	var all []goal.Command
-	for number, claims := range byIssue {
-		said, err := r.Commands(ctx, number, g.Heard)
-		if err != nil {
-			return nil, err
-		}
-		closing, err := r.closedAsNotPlanned(ctx, number)
-		if err != nil {
-			return nil, err
-		}
-		if closing.ID != 0 { // Events and comments are numbered apart.
-			said = append(said, goal.Command{ID: -closing.ID, By: closing.Actor.Login, Verb: goal.Retire})
-		}
-		for _, c := range said {
-			if len(c.Claims) == 0 {
-				c.Claims = claims
-			}
-			if c.Verb == goal.Retire {
-				all = append(all, c)
-			}
-		}
-	}
-	return all, nil
-}
-
-// closedAsNotPlanned returns the event in which a writer so closed an issue, or the zero event.
-func (r Reader) closedAsNotPlanned(ctx context.Context, number int) (github.Event, error) {
-	issue, err := r.GitHub.Issue(ctx, number)
-	if github.Gone(err) || err == nil && (!issue.Closed() || issue.Reason != "not_planned") {
-		return github.Event{}, nil
-	}
-	if err != nil {
-		return github.Event{}, err
-	}
-	events, err := r.GitHub.Events(ctx, number)
-	for _, e := range slices.Backward(events) {
-		if e.Kind == "closed" {
-			if trusted, err := r.GitHub.CanWrite(ctx, e.Actor); !trusted {
-				return github.Event{}, err
-			}
-			return e, nil
-		}
-	}
-	return github.Event{}, err
 }

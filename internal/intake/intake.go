@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/secret"
 	"github.com/pawl/pawl/internal/spec"
 )
 
@@ -16,7 +17,10 @@ import (
 const Label = "pawl"
 
 // A Reader reads one repository.
-type Reader struct{ GitHub *github.Client }
+type Reader struct {
+	GitHub  *github.Client
+	Secrets secret.Known // to take out of CI's logs
+}
 
 // A Refusal says why an issue cannot become a goal as it stands, and what would change that.
 type Refusal struct {
@@ -53,24 +57,18 @@ func (r Reader) Intake(ctx context.Context, g *goal.Goal, others []*goal.Goal) (
 	if err != nil {
 		return facts, "", err
 	}
-	if number := g.Links[goal.PullLink].Number; number != 0 && g.Merge.Commit == "" {
-		pull, err := r.GitHub.Pull(ctx, number)
-		if err != nil {
-			return facts, "", err
-		}
-		if facts.PullClosed = pull.Closed && pull.MergeCommit == ""; pull.MergeCommit != "" {
-			facts.Merge = goal.Merge{Commit: pull.MergeCommit, Head: pull.Head}
-		}
+	if err := r.pull(ctx, g, &facts); err != nil {
+		return facts, "", err
 	}
-	dropped, err := r.dropped(ctx, g)
-	if facts.Commands = append(facts.Commands, dropped...); err != nil || facts.Withdrawn != "" {
+	said, err := r.onPriorities(ctx, g, facts.Withdrawn == "" && g.State != goal.Done)
+	if facts.Commands = append(facts.Commands, said...); err != nil || facts.Withdrawn != "" {
 		return facts, "", err
 	}
 	if g.Issue != 0 {
 		facts.ToMend = goal.ToMend(others, g.Issue)
 		text, err = r.readSpec(ctx, g, issue, &facts)
 	}
-	if err == nil && g.State != goal.Done && g.Changed() && g.AwaitsChecks() {
+	if err == nil && g.State != goal.Done && g.Changed() && g.Phase == goal.Concluded && g.Replayed == g.Head {
 		facts.Checks, err = r.checks(ctx, g)
 	}
 	return facts, text, err

@@ -164,6 +164,7 @@ func (h *Hold) stage(ctx context.Context, w write) (staged, error) {
 		// Evidence names commits, which must outlive squash merges, rewrites and deleted branches.
 		keep("candidates-"+strconv.Itoa(g.Rewrites), g.Head.Commit)
 		keep("checkpoint", g.Checkpoint)
+		keep("conflict", g.Conflict.Commit)
 		for _, reply := range g.Replies {
 			keep(inboxName(reply.To), "")
 		}

@@ -5,6 +5,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -18,6 +19,9 @@ type Ledger struct {
 	remote git.Remote
 	watch  []string // the refs to read
 
+	// Default is the name of the default branch, or "".
+	Default string
+
 	mu   sync.Mutex
 	refs git.Refs // the remote's, as last seen
 	view View
@@ -25,25 +29,29 @@ type Ledger struct {
 
 // Open reads the ledger on a remote. Each time that it does, it also reads the default branch, unless that is "".
 func Open(ctx context.Context, mirror *git.Repo, remote git.Remote, defaultBranch string) (*Ledger, error) {
-	l := &Ledger{repo: mirror, remote: remote, view: View{repo: mirror}, watch: []string{"refs/heads/pawl/*", "refs/pawl/*"}}
+	l := &Ledger{repo: mirror, remote: remote, Default: defaultBranch, view: View{repo: mirror}, watch: []string{"refs/heads/pawl*", "refs/pawl/*"}}
 	if defaultBranch != "" {
 		l.watch = append(l.watch, "refs/heads/"+defaultBranch)
 	}
 	return l, l.Refresh(ctx)
 }
 
-// Peek reads the ledger in a person's own repository, and writes nothing. A clone that has
-// no branch of its own for the ledger has its origin's.
+// Peek reads the ledger in a person's own repository, and writes nothing. A clone that has no branch of its own
+// for the ledger, or one that is behind, has the newest of its remotes'.
 func Peek(ctx context.Context, repo *git.Repo) (View, error) {
-	for _, ref := range []string{branchRef, "refs/remotes/origin/" + Branch} {
-		if commit, err := repo.Resolve(ctx, ref); commit != "" || err != nil {
-			if err != nil {
-				return View{}, err
-			}
-			return At(ctx, repo, commit)
-		}
+	own, err := repo.Resolve(ctx, branchRef)
+	if err != nil {
+		return View{}, err
 	}
-	return View{repo: repo}, nil
+	args := []string{"for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", "refs/remotes/*/" + Branch}
+	if own != "" {
+		args = append(args, "--contains", own)
+	}
+	newer, err := repo.Text(ctx, args...)
+	if err != nil {
+		return View{}, err
+	}
+	return At(ctx, repo, cmp.Or(newer, own))
 }
 
 // Refresh looks at the remote again.

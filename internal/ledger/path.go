@@ -61,6 +61,9 @@ func (p Paths) Evidence(n int) string { return p.Loop(n, "evidence.json") }
 // ReplayLog lists what replay saw on a commit.
 func (p Paths) ReplayLog(n int) string { return p.Loop(n, "replay.log") }
 
+// CheckLog is the log of a run of the repository's CI that failed.
+func (p Paths) CheckLog(n int, run int64) string { return p.Loop(n, fmt.Sprintf("check-%d.log", run)) }
+
 // Digest identifies a setup script. No script has no digest.
 func Digest(script string) string {
 	if script == "" {

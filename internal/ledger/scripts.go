@@ -34,18 +34,10 @@ func (v View) Probes(ctx context.Context, id string, claims []goal.Claim) (map[s
 
 // Helpers returns the files that a goal's probes share, by name.
 func (v View) Helpers(ctx context.Context, id string) (map[string]string, error) {
-	names, err := v.repo.List(ctx, v.Commit+":"+Paths(id).File(HelpersFolder))
-	if err != nil {
-		return nil, err
-	}
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = Paths(id).Helper(name)
-	}
-	contents, err := v.Read(ctx, paths...)
+	files, err := v.repo.ReadFolder(ctx, v.Commit+":"+Paths(id).File(HelpersFolder))
 	helpers := map[string]string{}
-	for i, name := range names {
-		helpers[name] = contents[i]
+	for name, content := range files {
+		helpers[name] = string(content)
 	}
 	return helpers, err
 }

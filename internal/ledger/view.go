@@ -116,11 +116,12 @@ func Encode[T goal.Goal | goal.Plan | goal.Evidence](value *T) []byte {
 	return out.Bytes()
 }
 
-// Clone returns a goal as it would be after a save and a load.
+// Clone returns a copy of a goal that shares nothing which may change.
 func Clone(g *goal.Goal) *goal.Goal {
 	clone := new(goal.Goal)
 	if err := json.Unmarshal(Encode(g), clone); err != nil {
 		panic(err)
 	}
+	clone.Around, clone.Budget.OthersUSD = g.Around, g.Budget.OthersUSD
 	return clone
 }

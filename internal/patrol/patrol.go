@@ -7,9 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/intake"
@@ -37,10 +39,15 @@ func (p *Patrol) bind(ctx context.Context, commit string) ([]guard.Binding, erro
 	return guard.Bind(ctx, p.Engine.Mirror, p.Engine.Ledger.View(), commit)
 }
 
-// Binds reports whether any merged claim binds a commit.
-func (p *Patrol) Binds(ctx context.Context, commit string) (bool, error) {
-	bindings, err := p.bind(ctx, commit)
-	return len(bindings) > 0, err
+// Wanted reports whether the guard has anything to do: a merged claim binds the default branch, or no
+// pull request can reach that without the guard's check. A repository that has no goal is not asked.
+func (p *Patrol) Wanted(ctx context.Context, tip string) (bool, error) {
+	bindings, err := p.bind(ctx, tip)
+	if err != nil || len(bindings) > 0 || len(p.Engine.Ledger.View().Goals()) == 0 {
+		return len(bindings) > 0, err
+	}
+	required, err := p.Reader.GitHub.Required(ctx, p.Branch)
+	return slices.ContainsFunc(required, func(q github.Requirement) bool { return q.Name == goal.GuardCheck }), err
 }
 
 // keyOf identifies an audit by its claims, so that retiring one brings a new audit.

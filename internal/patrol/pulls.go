@@ -26,7 +26,7 @@ func (p *Patrol) Pulls(ctx context.Context, tip string) error {
 
 func (p *Patrol) pull(ctx context.Context, pull github.Pull, tip string) error {
 	own := p.goalOf(pull)
-	if own != nil && !own.AwaitsChecks() { // Its loops replay these claims. The check is for branches that require it.
+	if own != nil && !own.Reviewable() { // Its loops replay these claims. The check is for branches that require it.
 		return nil
 	}
 	shown, err := p.Publisher.Guarded(ctx, pull.Head)

@@ -170,3 +170,9 @@ func (r *Runner) ShowFolders(place sandbox.Place, helpers string) sandbox.Place 
 	place.Env = place.Env.With(map[string]string{helpersVariable: helpers, capturesVariable: place.Env["HOME"]})
 	return r.Browser.Show(place)
 }
+
+// CaptureInWorkspace has the probes that QA tries leave their files where its records can cite them.
+func CaptureInWorkspace(place sandbox.Place) sandbox.Place {
+	place.Env = place.Env.With(map[string]string{capturesVariable: place.Dir})
+	return place
+}

@@ -20,6 +20,9 @@ func (e *edition) check(ctx context.Context) error {
 	if !g.Changed() || g.Phase != goal.Concluded || g.Replayed != g.Head || g.Merge.Commit != "" {
 		return nil
 	}
+	if len(g.Built()) > 0 && len(g.With(goal.Regressed)) == 0 && !g.SetupFails() { // QA has yet to look.
+		return nil
+	}
 	report := github.Report{Name: goal.QACheck, Commit: g.Head.Commit, Key: e.key(goal.CheckLink), Passed: g.Green(), URL: e.page.Whole()}
 	shown := e.page.Check()
 	digest := marker.Digest(fmt.Sprint(report, shown))
@@ -103,7 +106,7 @@ const maxAnnotations = 50
 // annotations keeps the notes that name a line which the commit really has.
 func (p *Publisher) annotations(ctx context.Context, commit string, notes []render.Note) ([]github.Annotation, error) {
 	notes = slices.DeleteFunc(slices.Clone(notes), func(n render.Note) bool { return !filepath.IsLocal(n.Path) })
-	notes = notes[:min(len(notes), maxAnnotations)]
+	notes = notes[:min(len(notes), 10*maxAnnotations)]
 	names := make([]string, len(notes))
 	for i, n := range notes {
 		names[i] = commit + ":" + n.Path
@@ -115,5 +118,5 @@ func (p *Publisher) annotations(ctx context.Context, commit string, notes []rend
 			found = append(found, github.Annotation(notes[i]))
 		}
 	}
-	return found, err
+	return found[:min(len(found), maxAnnotations)], err
 }

@@ -49,19 +49,24 @@ func (e *edition) unownedQuestion(ctx context.Context) error {
 
 // announce comments once each time that any of the claims falls into a status.
 func (e *edition) announce(ctx context.Context, issue int, owner string, status goal.Status, claims []goal.Claim, text func([]goal.Claim) string) error {
-	falls := 0
+	fallen := slices.DeleteFunc(slices.Clone(claims), func(c goal.Claim) bool { return c.Status != status })
+	if len(fallen) == 0 {
+		return nil
+	}
+	return e.once(ctx, issue, series(owner, status), falls(claims, status), text(fallen))
+}
+
+func series(owner string, status goal.Status) string { return owner + "-" + string(status) }
+
+func falls(claims []goal.Claim, status goal.Status) (n int) {
 	for _, c := range claims {
 		for _, event := range c.History {
 			if event.Status == status {
-				falls++
+				n++
 			}
 		}
 	}
-	claims = slices.DeleteFunc(slices.Clone(claims), func(c goal.Claim) bool { return c.Status != status })
-	if len(claims) == 0 {
-		return nil
-	}
-	return e.once(ctx, issue, owner+"-"+string(status), falls, text(claims))
+	return n
 }
 
 // once ensures the nth comment of a series.

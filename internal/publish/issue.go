@@ -23,13 +23,20 @@ func (e *edition) priority(ctx context.Context, t goal.Tracked) error {
 	if e.page.Issue == 0 {
 		return e.announce(ctx, e.page.Thread(), name, goal.Parked, owned, e.page.Question)
 	}
-	dropped := e.page.State == goal.Cancelled && !slices.ContainsFunc(owned, func(c goal.Claim) bool { return c.Guilty != "" })
-	if err := e.issue(ctx, subIssue{name, render.Title(t.Title), e.page.Priority(t), e.page.Finished(t), dropped}); err != nil {
-		return err
+	guilty := slices.ContainsFunc(owned, func(c goal.Claim) bool { return c.Guilty != "" })
+	want := subIssue{name, render.Title(t.Title), e.page.Priority(t), e.page.Finished(t), e.page.State == goal.Cancelled && !guilty}
+	err := e.issue(ctx, want)
+	// A new regression on the default branch needs an issue that can be labelled, even if the old one was deleted.
+	if err == nil && guilty && e.page.Links[name].Gone && e.page.Links[series(name, goal.Regressed)].Nth != falls(owned, goal.Regressed) {
+		delete(e.page.Links, name)
+		err = e.issue(ctx, want)
 	}
 	link := e.page.Links[name]
-	if link.Number == 0 || link.Gone {
-		return nil
+	if err != nil || link.Number == 0 {
+		return err
+	}
+	if link.Gone {
+		link.Number = e.page.Issue
 	}
 	if err := e.announce(ctx, link.Number, name, goal.Regressed, owned, e.page.Regression); err != nil {
 		return err
@@ -42,6 +49,14 @@ func (e *edition) gates(ctx context.Context) error {
 		return nil
 	}
 	return e.issue(ctx, subIssue{goal.GatesLink, render.Title("Gates: " + e.page.Title), e.page.Gates(), e.page.State == goal.Done, e.page.State == goal.Cancelled})
+}
+
+// thread gives a spec file's goal an issue, if it needs a person and has no pull request on which to say so.
+func (e *edition) thread(ctx context.Context) error {
+	if _, made := e.page.Links[goal.ThreadLink]; !made && (e.page.Thread() != 0 || e.page.State != goal.Paused) {
+		return nil
+	}
+	return e.issue(ctx, subIssue{goal.ThreadLink, render.Title(e.page.Title), e.page.Stand(), e.page.State == goal.Done, false})
 }
 
 // issue ensures a sub-issue. It changes the state only when Pawl's own view of it changes, so it never fights a person.

@@ -79,14 +79,17 @@ type part func(context.Context) error
 
 // parts returns the things to show, in the order in which a person should see them happen.
 func (e *edition) parts() []part {
-	parts := []part{e.pull, e.check}
+	parts := []part{e.pull, e.check, e.thread}
 	for _, t := range e.page.Priorities {
 		parts = append(parts, func(ctx context.Context) error { return e.priority(ctx, t) })
 	}
 	for _, r := range e.page.Replies {
 		parts = append(parts, func(ctx context.Context) error { return e.reply(ctx, r) })
 	}
-	return append(parts, e.gates, e.unownedQuestion, e.ready, e.status, e.pause)
+	for _, c := range e.page.Where(goal.Claim.Requested) {
+		parts = append(parts, func(ctx context.Context) error { return e.answer(ctx, c) })
+	}
+	return append(parts, e.gates, e.unownedQuestion, e.ready, e.status, e.pause, e.unmerged)
 }
 
 // insist repeats a part whose write may or may not have landed. The part looks first, after a wait for GitHub's lists to catch up.

@@ -43,7 +43,7 @@ func (e *edition) pull(ctx context.Context) error {
 // ready asks for review once every claim is verified. It does not wait for required checks, since some run only then.
 func (e *edition) ready(ctx context.Context) error {
 	link := e.page.Links[goal.PullLink]
-	if !link.Draft || !e.page.AwaitsChecks() {
+	if !link.Draft || !e.page.Reviewable() {
 		return nil
 	}
 	pull, err := e.GitHub.Pull(ctx, link.Number)

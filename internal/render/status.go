@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -64,7 +65,7 @@ func remedy(g *goal.Goal) string {
 	case g.Issue != 0:
 		return g.Halt.Remedy + " To continue, comment `/pawl continue` on the issue."
 	case !g.Local():
-		return g.Halt.Remedy + " To continue, comment `/pawl continue` on the pull request, or change the spec."
+		return g.Halt.Remedy + " To continue, comment `/pawl continue` on its issue or pull request."
 	}
 	return g.Halt.Remedy + " To continue, run pawl continue " + g.ID + ", and then the goal."
 }
@@ -80,6 +81,9 @@ func Summary(g *goal.Goal, now time.Time) string {
 		lines = append(lines, fmt.Sprintf("Next: nothing, because %s. The work is on %s.", next.Reason, g.Branch))
 	default:
 		lines = append(lines, "Next: nothing, because "+strings.TrimSuffix(plain.Line(next.Reason), ".")+".", remedy(g))
+	}
+	if g.Estimate > 0 && g.State != goal.Done && g.State != goal.Cancelled {
+		lines = append(slices.DeleteFunc(lines, func(l string) bool { return l == "" }), Estimate(g))
 	}
 	return plain.Log(strings.TrimSpace(strings.Join(lines, "\n"))) + "\n"
 }

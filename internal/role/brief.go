@@ -26,6 +26,8 @@ type Brief struct {
 	Clashed        bool // the checkpoint conflicts with a person's push
 	ProbeTimeout   time.Duration
 	Browser        bool
+	DesignGuide    string
+	AIFeatures     bool
 	Rubrics        []goal.Rubric // all that are known; see InUse
 
 	Previous   string // the answer that was sent back
@@ -46,14 +48,39 @@ func (b Brief) InUse() []goal.Rubric {
 // AlsoDue returns the claims that QA must check though they are not planned: behaviour to keep that has no probe yet,
 // claims whose probe was withdrawn, and judged claims, which replay cannot hold.
 func (b Brief) AlsoDue() []goal.Claim {
-	planned := b.Goal.Plan.Claims()
+	planned := b.Goal.Due()
 	return b.Goal.Where(func(c goal.Claim) bool { return due(c) && !slices.Contains(planned, c.ID) })
 }
 
 // Unplanned returns the open claims that QA need not check.
 func (b Brief) Unplanned() []goal.Claim {
-	planned := b.Goal.Plan.Claims()
+	planned := b.Goal.Due()
 	return b.Goal.Where(func(c goal.Claim) bool { return c.Open() && !c.Bound() && !due(c) && !slices.Contains(planned, c.ID) })
+}
+
+// Earlier returns the claims that earlier loops built, and that QA has not seen.
+func (b Brief) Earlier() []goal.Claim {
+	return claimsByID(b.Goal, b.Goal.Due()[len(b.Goal.Plan.Claims()):])
+}
+
+// Requests returns the reviewers' requests that are still to be met.
+func (b Brief) Requests() []goal.Claim {
+	return b.Goal.Where(func(c goal.Claim) bool { return c.Requested() && c.Open() && !c.Bound() })
+}
+
+// Unbuilt returns the claims of a status that the next plan should draw on, less the reviewers' requests.
+func (b Brief) Unbuilt(status goal.Status) []goal.Claim {
+	return b.Goal.Where(func(c goal.Claim) bool { return c.Status == status && !c.Built && !c.Requested() })
+}
+
+// Blind returns the claims with all evidence taken off them, for a Planner that is to do without.
+func (b Brief) Blind() (claims []goal.Claim) {
+	for _, c := range b.Goal.Claims {
+		if c.Status != goal.Retired && c.Status != goal.Parked {
+			claims = append(claims, goal.Claim{ID: c.ID, Kind: c.Kind, Text: c.Text, Status: "to prove"})
+		}
+	}
+	return claims
 }
 
 func due(c goal.Claim) bool {
@@ -62,17 +89,18 @@ func due(c goal.Claim) bool {
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"fence":    func(s string) string { return plain.Fence("", s) },
-		"indent":   func(s string) string { return "    " + strings.ReplaceAll(s, "\n", "\n    ") },
-		"line":     plain.Line,
-		"count":    goal.Count,
-		"next":     func(n int) int { return n + 1 },
-		"first":    first,
-		"claims":   claimsByID,
-		"latest":   latest,
-		"notes":    notes,
-		"brief":    func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, brief) },
-		"detailed": func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, detailed) },
+		"fence":     func(s string) string { return plain.Fence("", s) },
+		"indent":    func(s string) string { return "    " + strings.ReplaceAll(s, "\n", "\n    ") },
+		"inHistory": func(path string) string { return strings.SplitN(path, "/", 3)[2] }, // less "goals/ID/"
+		"line":      plain.Line,
+		"count":     goal.Count,
+		"next":      func(n int) int { return n + 1 },
+		"first":     first,
+		"claims":    claimsByID,
+		"latest":    latest,
+		"notes":     notes,
+		"brief":     func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, brief) },
+		"detailed":  func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, detailed) },
 	}).ParseFS(prompts.Files, "*.md"))
 })
 

@@ -26,7 +26,7 @@ const (
 
 // Answer is what a role can answer with.
 type Answer interface {
-	goal.Initialization | goal.Plan | goal.Development | goal.Report
+	goal.Initialization | goal.Plan | goal.Offer | goal.Assent | goal.Development | goal.Report
 }
 
 // A Request is one piece of work for a role, however many calls it takes.
@@ -35,6 +35,7 @@ type Request struct {
 	Loop    int
 	Place   sandbox.Place
 	MCP     map[string]config.Server
+	Session string // a folder that keeps the context for later calls; "" for a fresh one each time
 	Harness *harness.Runner
 	Secrets secret.Known
 	Left    func() goal.Spend // what may still be spent
@@ -100,7 +101,7 @@ func (r Request) call(ctx context.Context, attempt int) (string, error) {
 		}
 		result, err := r.Harness.Run(ctx, harness.Call{
 			Role: r.Brief.Role, Loop: r.Loop, Attempt: attempt, Prompt: prompt, Schema: schemas.Text(string(r.Brief.Role)),
-			Place: r.Place, MCP: r.MCP, Left: left, Spent: r.Spent,
+			Place: r.Place, MCP: r.MCP, Session: r.Session, Left: left, Spent: r.Spent,
 		})
 		r.Refused(result.Refused)
 		var failure *harness.Failure

@@ -14,6 +14,7 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/intake"
 	"github.com/pawl/pawl/internal/publish"
+	"github.com/pawl/pawl/internal/secret"
 )
 
 // An Errand says what a visit is for. The zero Errand is a sweep: all that the repository needs, with no event to say where to look.
@@ -33,7 +34,7 @@ type Errand struct {
 type Result struct {
 	Goals   []*goal.Goal // those that it looked at, as they now stand
 	Due     []int        // after a survey, the issues of the goals that have a step to take
-	Guarded bool         // merged claims bind the default branch, so the guard has something to do; set by sweeps and surveys
+	Guarded bool         // merged claims bind the default branch, or it requires the guard's check; set by sweeps and surveys
 }
 
 // forge is where a goal on GitHub meets people.
@@ -94,7 +95,7 @@ func (r *Repository) arrive(ctx context.Context, e Errand) (*visit, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &visit{remoteSite: s, Errand: e, forge: forge{intake.Reader{GitHub: s.client}, &publish.Publisher{GitHub: s.client, Mirror: s.mirror, RepoURL: s.url}}}
+	v := &visit{remoteSite: s, Errand: e, forge: forge{intake.Reader{GitHub: s.client, Secrets: secret.FromEnv(s.Env)}, &publish.Publisher{GitHub: s.client, Mirror: s.mirror, RepoURL: s.url}}}
 	switch v.engine, err = s.engine(ctx, s.repo.DefaultBranch); {
 	case errors.Is(err, git.ErrNoRef):
 		return nil, Invalid("%s has no commits, so a pull request would have no base; push a first commit, such as a README", s.repo.FullName)

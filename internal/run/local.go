@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"time"
@@ -27,6 +28,9 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 	if err != nil {
 		return &InputError{err}
 	}
+	if format, err := repo.Text(ctx, "rev-parse", "--show-object-format"); err == nil && format != "sha1" {
+		return Invalid("this repository uses SHA-256 object ids, which Pawl does not support; use one with SHA-1 ids")
+	}
 	c, err := o.LocalConfig(top)
 	if err != nil {
 		return err
@@ -42,24 +46,24 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 		return err
 	}
 	s.configure(e, c)
-	file := &localSpec{spec: text, source: source(top, specFile), ledger: e.Ledger}
-	if err := file.checkOwns(e.Ledger.View().Goal(id)); err != nil {
+	file, g := &localSpec{spec: text, source: source(top, specFile), ledger: e.Ledger, mirror: s.mirror}, e.Ledger.View().Goal(id)
+	if err := cmp.Or(file.checkOwns(g), checkNotCheckedOut(ctx, repo, id, g)); err != nil {
 		return err
 	}
-	if err := checkNotCheckedOut(ctx, repo, id); err != nil {
+	if file.head, err = s.localBase(ctx, repo); err != nil {
 		return err
 	}
 	_, err = o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Listen: 2 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
-		base, err := s.localBase(ctx, repo, top)
-		g := goal.New(id, base, time.Now())
+		s.noteUncommitted(ctx, repo, top)
+		g := goal.New(id, file.head, time.Now())
 		g.Source = file.source
-		return &g, err
+		return &g, nil
 	}})
 	return err
 }
 
 // localBase brings in the checked-out commit. A repository with none starts from an empty one.
-func (s *site) localBase(ctx context.Context, repo *git.Repo, top string) (string, error) {
+func (s *site) localBase(ctx context.Context, repo *git.Repo) (string, error) {
 	head, err := repo.Resolve(ctx, "HEAD")
 	if err != nil {
 		return "", err
@@ -67,8 +71,12 @@ func (s *site) localBase(ctx context.Context, repo *git.Repo, top string) (strin
 	if head == "" {
 		return s.mirror.Commit(ctx, git.EmptyTree, "Start with no files", time.Now())
 	}
-	s.noteUncommitted(ctx, repo, top)
 	refs, err := s.mirror.Fetch(ctx, s.remote, "HEAD")
+	if err != nil {
+		if partial, _ := repo.Text(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`); partial != "" {
+			return "", Invalid("this is a partial clone, and Pawl needs the whole history; clone it again without --filter")
+		}
+	}
 	return refs["HEAD"], err
 }
 
@@ -79,8 +87,8 @@ func (o Options) noteUncommitted(ctx context.Context, repo *git.Repo, top string
 }
 
 // checkNotCheckedOut refuses to run while the user has one of Pawl's branches checked out: moving it would change their files.
-func checkNotCheckedOut(ctx context.Context, repo *git.Repo, id string) error {
-	for _, branch := range []string{ledger.Branch, goal.Branch(id)} {
+func checkNotCheckedOut(ctx context.Context, repo *git.Repo, id string, g *goal.Goal) error {
+	for _, branch := range []string{ledger.Branch, cmp.Or(g, &goal.Goal{Branch: goal.Branch(id)}).Branch} {
 		where, err := repo.Text(ctx, "for-each-ref", "--format=%(worktreepath)", "refs/heads/"+branch)
 		if err != nil {
 			return err
@@ -102,39 +110,3 @@ func source(top, file string) string {
 	}
 	return filepath.Base(file)
 }
-
-// localSpec is the forge of a local goal: a file that is read once, and nowhere to publish.
-type localSpec struct {
-	spec   spec.Spec
-	source string
-	ledger *ledger.Ledger
-}
-
-// checkOwns keeps two files with the same name from being taken for two versions of one spec.
-func (l *localSpec) checkOwns(g *goal.Goal) error {
-	switch {
-	case g == nil || g.Source == l.source || g.Issue == 0 && g.Spec == l.spec.Digest():
-		return nil
-	case g.Issue != 0:
-		return Invalid("goal %s belongs to an issue on GitHub; give %s another name", g.ID, l.source)
-	}
-	return Invalid("goal %s came from %s, not from %s; give the new file another name, or put it where the old one was", g.ID, g.Source, l.source)
-}
-
-func (l *localSpec) Intake(ctx context.Context, g *goal.Goal, _ []*goal.Goal) (facts goal.Facts, text string, err error) {
-	if l.spec.Text != "" {
-		facts.Title, facts.Spec = l.spec.Title, l.spec.Digest()
-	}
-	facts.Commands, err = l.ledger.Inbox(ctx, g.ID)
-	return facts, l.spec.Text, err
-}
-
-func (l *localSpec) Interruptions(ctx context.Context, g *goal.Goal) (goal.Facts, error) {
-	if err := l.ledger.Refresh(ctx); err != nil {
-		return goal.Facts{}, err
-	}
-	facts, _, err := l.Intake(ctx, g, nil)
-	return facts, err
-}
-
-func (*localSpec) Publish(context.Context, *goal.Goal, ledger.View) error { return nil }

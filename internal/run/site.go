@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -58,12 +59,18 @@ func (o Options) openSite(ctx context.Context, remote git.Remote) (*site, error)
 
 // engine opens the ledger, and with it reads the default branch, if there is one. It needs [site.configure] before it takes a step.
 func (s *site) engine(ctx context.Context, defaultBranch string) (*engine.Engine, error) {
+	if err := s.mirror.Identify(ctx, s.Env); err != nil {
+		return nil, &InputError{err}
+	}
 	l, err := ledger.Open(ctx, s.mirror, s.remote, defaultBranch)
+	if err == nil && l.Tip("pawl") != "" {
+		err = Invalid("a branch named pawl is in the way of Pawl's own, such as %s; rename it", ledger.Branch)
+	}
 	return &engine.Engine{Ledger: l, Mirror: s.mirror, Progress: s.Progress}, err
 }
 
 func (s *site) configure(e *engine.Engine, c config.Config) {
-	e.Limits = c.Limits.Limits
+	e.Limits, e.Rules = c.Limits.Limits, c.Rules()
 	e.Steps = func(ctx context.Context) (runner *step.Runner, err error) {
 		if s.steps == nil {
 			s.steps, err = s.runner(ctx, c)
@@ -86,7 +93,7 @@ func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error
 	if err := agents.Check(); err != nil {
 		return nil, &InputError{err}
 	}
-	return &step.Runner{Config: c, Harness: agents, Workspaces: m, Probes: probes, Note: s.Progress.Note}, nil
+	return &step.Runner{Repo: s.mirror, Sessions: filepath.Join(s.dir, "sessions"), Config: c, Harness: agents, Workspaces: m, Probes: probes, Note: s.Progress.Note}, nil
 }
 
 // prober checks that there is a sandbox, and puts together what probes need.
@@ -106,7 +113,7 @@ func (s *site) prober(ctx context.Context, need Need) (*probe.Runner, error) {
 	dir, box := s.scratch.Name(), sandbox.None(s.Env)
 	if !s.NoSandbox {
 		var err error
-		if box, err = sandbox.New(ctx, s.Env, dir, append(s.private, s.root)...); err != nil {
+		if box, err = sandbox.New(ctx, s.Env, dir, slices.Concat(s.private, s.keyFiles(), []string{s.root})...); err != nil {
 			return nil, err
 		}
 	}
@@ -119,6 +126,16 @@ func (s *site) prober(ctx context.Context, need Need) (*probe.Runner, error) {
 		Dir: dir, Cache: filepath.Join(s.dir, "cache"), SetupTimeout: c.Limits.SetupTimeout.Duration,
 	}}
 	return s.probes, nil
+}
+
+// keyFiles returns the files that hold the operator's private keys. They may lie beside a toolchain, which the sandbox shows.
+func (s *site) keyFiles() (files []string) {
+	for _, file := range s.Env.Only("PAWL_APP_KEY_FILE", git.SigningKeyVariable) {
+		if absolute, err := filepath.Abs(file); err == nil && file != "" {
+			files = append(files, absolute)
+		}
+	}
+	return files
 }
 
 // guard returns the guard, which needs no agent. A stranger's code gets a cache of its own, and never runs without a sandbox.
@@ -137,6 +154,9 @@ func (s *site) guard(ctx context.Context, c config.Config, view ledger.View, str
 	return g, err
 }
 
+// contextLife is how long a Developer's continued context is kept.
+const contextLife = 30 * 24 * time.Hour
+
 // claimScratch makes this run's folder, and clears away those of runs that were killed.
 func (s *site) claimScratch() error {
 	if s.scratch != nil {
@@ -149,6 +169,12 @@ func (s *site) claimScratch() error {
 			if abandoned, err := lock(dir); err == nil {
 				_ = cmp.Or(workspace.RemoveAll(dir), abandoned.Close())
 			}
+		}
+	}
+	contexts, _ := filepath.Glob(filepath.Join(s.dir, "sessions", "*", "*"))
+	for _, dir := range contexts {
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > contextLife {
+			_ = workspace.RemoveAll(filepath.Dir(dir))
 		}
 	}
 	dir, err := os.MkdirTemp(s.dir, "run")

@@ -41,7 +41,7 @@ func Steer(ctx context.Context, o Options, dir, id string, c goal.Command) error
 	if _, refusal := g.Subjects(c); refusal != "" {
 		return Invalid("%s", refusal)
 	}
-	if err := checkNotCheckedOut(ctx, repo, id); err != nil {
+	if err := checkNotCheckedOut(ctx, repo, id, g); err != nil {
 		return err
 	}
 	if c.ID, err = e.Ledger.Post(ctx, id, c); err != nil {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ func (v *visit) sweep(ctx context.Context) error {
 		return t.fatal
 	}
 	p := v.patrol()
-	if v.result.Guarded, err = p.Binds(ctx, v.tip()); err != nil {
+	if v.result.Guarded, err = p.Wanted(ctx, v.tip()); err != nil {
 		return err
 	}
 	guarding := v.result.Guarded && !v.Survey
@@ -45,8 +46,11 @@ func (v *visit) sweep(ctx context.Context) error {
 	switch {
 	case len(v.result.Goals) == 0 && len(working) == 0:
 		fmt.Fprintf(v.Out, "No goal has work to do: no open issue has the label %s.\n", intake.Label)
-	case guarding && (len(working) > 0 || v.Spec != ""):
-		t.add("guarding pull requests", p.Pulls(ctx, v.tip()))
+	case len(working) > 0 || v.Spec != "": // The goals may have opened pull requests, or merged them.
+		if v.result.Guarded, err = p.Wanted(ctx, v.tip()); v.result.Guarded && !v.Survey {
+			err = cmp.Or(p.Default(ctx, v.tip()), p.Pulls(ctx, v.tip()))
+		}
+		t.add("guarding", err)
 	}
 	return t.result()
 }

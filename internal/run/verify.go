@@ -42,7 +42,7 @@ func Verify(ctx context.Context, o Options, v Verification) error {
 	if v.Ref == "HEAD" {
 		o.noteUncommitted(ctx, repo, top)
 	}
-	view, err := anyLedger(ctx, repo)
+	view, err := ledger.Peek(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -57,19 +57,6 @@ func Verify(ctx context.Context, o Options, v Verification) error {
 		}
 	}
 	return o.report(audit, v.JUnit)
-}
-
-// anyLedger also looks at remotes other than origin: in a fork's clone, the ledger is upstream's.
-func anyLedger(ctx context.Context, repo *git.Repo) (ledger.View, error) {
-	view, err := ledger.Peek(ctx, repo)
-	if err != nil || view.Commit != "" {
-		return view, err
-	}
-	commit, err := repo.Text(ctx, "for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(objectname)", "refs/remotes/*/"+ledger.Branch)
-	if err != nil {
-		return view, err
-	}
-	return ledger.At(ctx, repo, commit)
 }
 
 // named returns the one claim that was asked for. An inherited claim is run as its original, with that goal's helpers and setup.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -19,8 +20,15 @@ import (
 // checkpointTime bounds the saving of the Developer's work after a failure or an interrupt.
 const checkpointTime = time.Minute
 
+const checkpointMessage = "Checkpoint of unfinished work"
+
 func (t *task) develop(ctx context.Context) (string, error) {
-	parent := t.goal.Head.Commit
+	parent, joined := t.goal.Head.Commit, []string{t.goal.Head.Commit}
+	if c := t.goal.Conflict; c.Commit != "" {
+		parent, joined = c.Commit, append(joined, c.Upstream)
+	} else if !t.goal.Rules.Has(goal.WarmStart) {
+		parent = t.goal.Base.Commit
+	}
 	w, err := t.Workspaces.Checkout(ctx, parent)
 	if err != nil {
 		return "", err
@@ -33,6 +41,9 @@ func (t *task) develop(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if t.Config.Continued() {
+		request.Session = t.session()
+	}
 	t.flight.watch(func(ctx context.Context) (string, error) { return t.checkpoint(ctx, w, parent) })
 	defer t.flight.watch(nil)
 
@@ -43,7 +54,10 @@ func (t *task) develop(ctx context.Context) (string, error) {
 		if unfreezable := (*workspace.UnfreezableError)(nil); errors.As(err, &unfreezable) {
 			return goal.Objections{{Reason: unfreezable.Error()}}, nil
 		}
-		return t.goal.CheckDevelopment(a), err
+		if err == nil && (len(joined) > 1 || request.Brief.Clashed) {
+			o, err = t.leftConflicts(ctx, tree, joined...)
+		}
+		return append(o, t.goal.CheckDevelopment(a)...), err
 	})
 	if err != nil {
 		saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkpointTime)
@@ -51,21 +65,31 @@ func (t *task) develop(ctx context.Context) (string, error) {
 		t.flight.Now(saving)
 		return "", err
 	}
-	return t.freeze(context.WithoutCancel(ctx), answer, tree, held)
-}
-
-func (t *task) freeze(ctx context.Context, answer goal.Development, tree string, held []goal.HeldBack) (string, error) {
-	before := t.goal.Head
-	message := cmp.Or(plain.Commit(answer.Summary), plain.Title(t.goal.Plan.Priorities[0].Title))
-	commit, err := t.commit(ctx, tree, message+"\n\n"+guard.Trailers(t.goal.ID, t.goal.Loop), before.Commit)
+	ctx = context.WithoutCancel(ctx)
+	work, err := t.commit(ctx, tree, checkpointMessage, parent)
 	if err != nil {
 		return "", err
 	}
-	t.flight.keep(commit) // If the push is refused, the work is not lost.
+	t.flight.keep(work) // If the push is refused, the work is not lost.
+	return t.freeze(ctx, answer, tree, held, joined)
+}
+
+// session is the folder in which a goal's Developers keep their one context. It is disposable: without it the next starts afresh.
+func (t *task) session() string {
+	return filepath.Join(t.Sessions, fmt.Sprint(t.goal.ID, "-", t.goal.Started.Unix()))
+}
+
+func (t *task) freeze(ctx context.Context, answer goal.Development, tree string, held []goal.HeldBack, parents []string) (string, error) {
+	before := t.goal.Head
+	message := cmp.Or(plain.Commit(answer.Summary), plain.Title(t.goal.Plan.Priorities[0].Title))
+	commit, err := t.commit(ctx, tree, message+"\n\n"+guard.Trailers(t.goal.ID, t.goal.Loop), parents...)
+	if err != nil {
+		return "", err
+	}
 	for _, h := range held {
 		t.Note("held back " + plain.Line(h.Path) + ": " + h.Reason)
 	}
-	if notes := textFile(answer.Notes); notes != nil {
+	if notes := textFile(answer.Notes); notes != nil && t.goal.Rules.Has(goal.WarmStart) {
 		t.files[t.paths.File(ledger.NotesFile)] = notes
 	}
 	t.goal.Freeze(goal.Candidate{Commit: cmp.Or(commit, before.Commit), Setup: cmp.Or(t.keepSetup(answer.Setup), before.Setup)}, answer.Outdated, held)
@@ -81,32 +105,13 @@ func (t *task) checkpoint(ctx context.Context, w *workspace.Workspace, parent st
 	if err != nil {
 		return "", err
 	}
-	return t.commit(ctx, tree, "Checkpoint of unfinished work", parent)
+	return t.commit(ctx, tree, checkpointMessage, parent)
 }
 
-// commit makes a commit of tree on parent, or returns "" if it would change nothing.
-func (t *task) commit(ctx context.Context, tree, message, parent string) (string, error) {
-	repo := t.Workspaces.Repo
-	if before, err := repo.Resolve(ctx, parent+"^{tree}"); err != nil || before == tree {
+// commit makes a commit of tree, or returns "" if it has one parent and would change nothing.
+func (t *task) commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	if before, err := t.Repo.Resolve(ctx, parents[0]+"^{tree}"); err != nil || before == tree && len(parents) == 1 {
 		return "", err
 	}
-	return repo.Commit(ctx, tree, message, time.Now(), parent)
-}
-
-// restore puts the best candidate's files back with a new commit.
-func (t *task) restore(ctx context.Context) (string, error) {
-	best := t.goal.Best.Candidate
-	tree, err := t.Workspaces.Repo.Resolve(ctx, best.Commit+"^{tree}")
-	if err != nil {
-		return "", err
-	}
-	message := fmt.Sprintf("Restore %s\n\nIt met more claims than the work since.\n\nPawl-Goal: %s", goal.Short(best.Commit), t.goal.ID)
-	commit, err := t.commit(ctx, tree, message, t.goal.Head.Commit)
-	if err != nil {
-		return "", err
-	}
-	setup, err := t.view.Setup(ctx, t.goal.ID, best)
-	t.files[t.paths.File(ledger.SetupFile)] = textFile(setup)
-	t.goal.Restore(cmp.Or(commit, t.goal.Head.Commit))
-	return "restored the best candidate, " + goal.Short(best.Commit), err
+	return t.Repo.Commit(ctx, tree, message, time.Now(), parents...)
 }

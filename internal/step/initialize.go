@@ -6,24 +6,13 @@ import (
 
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
-	"github.com/pawl/pawl/internal/role"
 )
 
 func (t *task) initialize(ctx context.Context) (string, error) {
 	if err := t.Workspaces.CheckRepository(ctx, t.goal.Head.Commit); err != nil {
 		return "", err
 	}
-	w, err := t.Workspaces.Checkout(ctx, t.goal.Head.Commit)
-	if err != nil {
-		return "", err
-	}
-	defer w.Close()
-	request, err := t.request(ctx, goal.Initializer, 0, w)
-	if err != nil {
-		return "", err
-	}
-	request.Brief.Expanded = "" // It expanded a spec that no longer stands.
-	answer, err := role.Ask(ctx, request, func(a goal.Initialization) (goal.Objections, error) { return t.goal.CheckInitialization(a), nil })
+	answer, err := consult(ctx, t, goal.Initializer, 0, t.goal.CheckInitialization)
 	if err != nil {
 		return "", err
 	}

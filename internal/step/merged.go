@@ -14,7 +14,7 @@ import (
 // rest ends the goal's work, for now or for good, and records how to recognise it once someone merges it.
 func (t *task) rest(ctx context.Context, s goal.Step) (message string, err error) {
 	if t.goal.Work.Head != t.goal.Head.Commit && t.goal.Changed() {
-		t.goal.Work, err = guard.Fingerprint(ctx, t.Workspaces.Repo, t.goal)
+		t.goal.Work, err = guard.Fingerprint(ctx, t.Repo, t.goal)
 	}
 	if s.Action == goal.DoPause {
 		t.goal.Stop(s.Halt)
@@ -26,17 +26,16 @@ func (t *task) rest(ctx context.Context, s goal.Step) (message string, err error
 
 // restart carries on from the default branch after a merge, with whatever work the merge left behind.
 func (t *task) restart(ctx context.Context) (string, error) {
-	tip := t.goal.Upstream
 	var err error
 	unmerged := t.goal.Checkpoint
 	if merged := t.goal.Merge.Head; merged != t.goal.Head.Commit {
 		tree := cmp.Or(unmerged, t.goal.Head.Commit) + "^{tree}"
-		if unmerged, err = t.Workspaces.Repo.Commit(ctx, tree, "Work that came after the merge", time.Now(), merged); err != nil {
+		if unmerged, err = t.Repo.Commit(ctx, tree, "Work that came after the merge", time.Now(), merged); err != nil {
 			return "", err
 		}
 	}
-	t.goal.Restart(tip, unmerged)
-	return fmt.Sprintf("carrying on from %s, on %s", goal.Short(tip), t.goal.Branch), nil
+	t.goal.Restart(unmerged)
+	return fmt.Sprintf("carrying on from %s, on %s", goal.Short(t.goal.Base.Commit), t.goal.Branch), nil
 }
 
 // takeOn gives a repair its claims. They come with their probes, so no Initializer is paid for.

@@ -25,11 +25,15 @@ func (t *task) plan(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return t.begin(plan), nil
+}
+
+func (t *task) begin(plan goal.Plan) string {
 	t.goal.Begin(plan)
 	t.files[t.paths.Plan(t.goal.Loop)] = ledger.Encode(&plan)
 	titles := make([]string, len(plan.Priorities))
 	for i, p := range plan.Priorities {
 		titles[i] = plain.Head(plain.Line(p.Title), 80)
 	}
-	return fmt.Sprintf("loop %d planned: %s", t.goal.Loop, strings.Join(titles, "; ")), nil
+	return fmt.Sprintf("loop %d planned: %s", t.goal.Loop, strings.Join(titles, "; "))
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/pawl/pawl/internal/browser"
 	"github.com/pawl/pawl/internal/goal"
-	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/probe"
 	"github.com/pawl/pawl/internal/role"
 	"github.com/pawl/pawl/internal/workspace"
@@ -23,7 +22,7 @@ type examination struct {
 	workspace  *workspace.Workspace
 	review     goal.Review
 	helpers    map[string]string
-	fixed      map[string]string           // the helpers that an admitted probe may rely on
+	fixed      map[string]string           // the helpers that a kept probe may rely on
 	applicants map[string]*probe.Applicant // the latest for each claim
 	tried      map[string]*probe.Applicant // by claim, kind and script: a refused probe gets no second draw
 }
@@ -49,6 +48,7 @@ func (t *task) qa(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	request.Place = probe.CaptureInWorkspace(request.Place)
 	request.MCP = t.Probes.Browser.Servers(filepath.Join(request.Place.Dir, ".browser"))
 	_, err = role.Ask(ctx, request, func(a goal.Report) (goal.Objections, error) { return e.examine(ctx, a) })
 	// If an earlier answer was sound, what it proved stands though the last was not.
@@ -64,7 +64,7 @@ func (e *examination) examine(ctx context.Context, a goal.Report) (goal.Objectio
 	if objections = append(objections, e.takeHelpers(a.Helpers)...); len(objections) > 0 {
 		return objections, nil
 	}
-	var fresh []*probe.Applicant
+	fresh := map[goal.Candidate][]string{} // claim ids by base
 	for i := range verdicts {
 		v := &verdicts[i]
 		if v.Record.Probe = workspace.Script(v.Record.Probe); v.Kind == goal.Judged {
@@ -76,13 +76,14 @@ func (e *examination) examine(ctx context.Context, a goal.Report) (goal.Objectio
 		key := fmt.Sprint(v.Record.ClaimID, v.Kind, v.Claimed, v.Record.Probe, e.helpers)
 		if e.tried[key] == nil {
 			e.tried[key] = &probe.Applicant{Probe: probe.Probe{Script: v.Record.Probe, Helpers: e.helpers}, Kind: v.Kind, Gap: !v.Claimed}
-			fresh = append(fresh, e.tried[key])
+			base := e.goal.BaseOf(v.Record.ClaimID)
+			fresh[base] = append(fresh[base], v.Record.ClaimID)
 		}
 		e.applicants[v.Record.ClaimID] = e.tried[key]
 		objections = append(objections, e.capture(v)...)
 	}
 	e.review.Add(verdicts, a.Handoff)
-	err := e.Probes.Try(ctx, fresh, e.controls)
+	err := e.try(ctx, fresh)
 	if e.update(); err == nil && e.goal.WouldSettle(e.review) {
 		err = e.Probes.Confirm(ctx, slices.Collect(maps.Values(e.applicants)), e.controls.Candidate)
 		e.update()
@@ -96,7 +97,7 @@ func (e *examination) update() {
 		v := &e.review.Verdicts[i]
 		a := e.applicants[v.Record.ClaimID]
 		v.Trial, v.Finding.Output, v.Finding.Reproduction = a.Trial, a.Output, a.Trial.Candidate.Fails()
-		if v.Claimed && v.Refusal() == "" && a.UsesHelpers() {
+		if (v.Claimed && v.Refusal() == "" || !v.Claimed && v.Finding.Reproduction) && a.UsesHelpers() {
 			maps.Copy(e.fixed, a.Helpers)
 		}
 	}
@@ -106,7 +107,7 @@ func (e *examination) takeHelpers(helpers []goal.Helper) (o goal.Objections) {
 	e.helpers = maps.Clone(e.helpers) // Probes already tried keep the ones that they were tried with.
 	for _, h := range helpers {
 		if old, ok := e.fixed[h.Name]; ok && old != workspace.Script(h.Content) {
-			o = append(o, goal.Objection{Reason: fmt.Sprintf("admitted probes rely on the helper %q, so it cannot change; give yours another name", h.Name)})
+			o = append(o, goal.Objection{Reason: fmt.Sprintf("kept probes rely on the helper %q, so it cannot change; give yours another name", h.Name)})
 		} else {
 			e.helpers[h.Name] = workspace.Script(h.Content)
 		}
@@ -138,22 +139,4 @@ func (e *examination) conclude() string {
 		e.files[e.paths.Helper(name)] = []byte(content)
 	}
 	return e.task.conclude(e.review)
-}
-
-func (t *task) conclude(review goal.Review) string {
-	admitted := t.goal.Conclude(review)
-	for _, v := range review.Verdicts {
-		id, script := v.Record.ClaimID, []byte(v.Record.Probe)
-		switch c := t.goal.Claim(id); {
-		case admitted[id]:
-			t.files[t.paths.Probe(id)], t.files[t.paths.Reproduction(id)] = script, nil
-		case !c.Bound():
-			if t.files[t.paths.Probe(id)], t.files[t.paths.Reproduction(id)] = nil, nil; v.Finding.Reproduction {
-				t.files[t.paths.Reproduction(id)] = script
-			}
-		}
-	}
-	evidence := t.goal.Evidence(t.paths.ReplayLog(t.goal.Loop))
-	t.files[t.paths.Evidence(t.goal.Loop)] = ledger.Encode(&evidence)
-	return fmt.Sprintf("loop %d ended with %s", t.goal.Loop, t.goal.Tally())
 }

@@ -84,7 +84,14 @@ func (t *task) ownCases(ctx context.Context, c *probe.Controls) ([]guard.Case, e
 		if each.Claim.Merged != "" { // It holds on base now.
 			kind = goal.Keep
 		}
-		if each.Bare, err = c.Bare(ctx, &each.Probe, kind, since); err != nil {
+		if each.Claim.Kind == goal.Keep && each.Claim.Origin.Goal == "" && !each.Regressed && !t.goal.Local() {
+			each.Base = probe.Under(c.Base.Name, c.Base.Commit, c.Base.Setup, c.Candidate.Setup)
+		}
+		own, err := t.controls(ctx, each.Claim.ID, c)
+		if err != nil {
+			return nil, err
+		}
+		if each.Bare, err = own.Bare(ctx, &each.Probe, kind, since); err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +108,7 @@ func (t *task) keeper(c goal.Claim) string {
 
 // mergedCases returns the claims of other goals that bind the candidate, less those that this goal has taken on.
 func (t *task) mergedCases(ctx context.Context, c *probe.Controls) ([]guard.Case, error) {
-	bindings, err := guard.Bind(ctx, t.Workspaces.Repo, t.view, t.goal.Base.Commit)
+	bindings, err := guard.Bind(ctx, t.Repo, t.view, t.goal.Base.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +119,9 @@ func (t *task) mergedCases(ctx context.Context, c *probe.Controls) ([]guard.Case
 	for _, each := range cases {
 		each.Regressed, each.On = false, each.Under(probe.CandidateName, c.Candidate.Commit)
 		each.Base = append([]probe.Subject{c.Base}, each.Under(c.Base.Name, c.Base.Commit)...)
+		if err == nil {
+			each.Bare, err = c.Bare(ctx, &each.Probe, goal.Keep, c.Base.Setup)
+		}
 	}
 	return cases, err
 }
@@ -119,7 +129,7 @@ func (t *task) mergedCases(ctx context.Context, c *probe.Controls) ([]guard.Case
 func (t *task) recordOwn(cases []guard.Case) (lines []string) {
 	replays := make([]goal.Replay, len(cases))
 	for i, c := range cases {
-		r := goal.Replay{ClaimID: c.Claim.ID, Candidate: c.Runs.On, Good: c.Runs.Good, Bare: c.Runs.Bare}
+		r := goal.Replay{ClaimID: c.Claim.ID, Candidate: c.Runs.On, Base: c.Runs.Base, Good: c.Runs.Good, Bare: c.Runs.Bare}
 		status := goal.Replayed(c.Claim.Status, r)
 		if status != c.Claim.Status {
 			r.Finding = t.recorder.Keep(goal.Finding{}, r.ClaimID+"-"+goal.Short(t.goal.Head.Commit), &c.Probe)
@@ -134,8 +144,11 @@ func (t *task) recordOwn(cases []guard.Case) (lines []string) {
 func (t *task) recordMerged(cases []guard.Case) (lines []string) {
 	for _, c := range cases {
 		id, head := c.Ref().LocalID(), goal.Short(t.goal.Head.Commit)
-		if c.Runs.On.Fails() && c.Runs.Base.Passes() > 0 {
+		if faked := c.Runs.Bare.Passes() > 0; faked || c.Runs.On.Fails() && c.Runs.Base.Passes() > 0 {
 			finding := goal.Finding{Observation: fmt.Sprintf("Goal %s proved this. Its probe holds on base and fails on %s.", c.Goal.ID, head)}
+			if faked {
+				finding.Observation = fmt.Sprintf("Goal %s proved this. Its probe now passes with the setup script and test files of %s alone, so they stand in for the product.", c.Goal.ID, head)
+			}
 			t.goal.Inherit(c.Ref(), c.Claim, goal.Keep, t.recorder.Keep(finding, id+"-"+head, &c.Probe))
 			t.files[t.paths.Reproduction(id)] = []byte(c.Script)
 		}

@@ -3,8 +3,10 @@ package step
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,14 +35,19 @@ func (t *task) request(ctx context.Context, r goal.Role, loop int, w *workspace.
 	}
 	request.Brief = role.Brief{
 		Role: r, Goal: t.goal, Spec: texts[0], Expanded: texts[1], Notes: texts[2], Setup: texts[3], FixedSetup: t.Config.Setup != "",
-		Addition: strings.TrimSpace(t.Config.Roles[r].Prompt), ProbeTimeout: t.Probes.Timeout,
-		Browser: t.Probes.Browser.Found(), Rubrics: t.Config.AllRubrics(),
+		Addition: strings.TrimSpace(t.Config.Roles[r.Player()].Prompt), ProbeTimeout: t.Probes.Timeout,
+		Browser: t.Probes.Browser.Found(), Rubrics: t.Config.AllRubrics(), AIFeatures: t.Config.AIFeatures,
 	}
 	if r != goal.Planner {
 		request.Brief.Guidelines, err = t.guidelines(ctx)
 	}
-	if err == nil && (r == goal.Developer || r == goal.QA) {
-		request.Place, err = t.showHistory(ctx, r, request.Place)
+	switch {
+	case err != nil, r == goal.Planner:
+	case r == goal.Initializer:
+		request.Brief.Expanded = "" // It expanded a spec that no longer stands.
+		request.Brief.DesignGuide, err = t.designGuide(ctx)
+	default:
+		request.Place, err = t.showHistory(ctx, r.Player(), request.Place)
 	}
 	return request, err
 }
@@ -54,7 +61,7 @@ func (t *task) left() goal.Spend {
 // would let the Developer write to QA.
 func (t *task) guidelines(ctx context.Context) ([]role.Guideline, error) {
 	names := []string{"AGENTS.md", "CLAUDE.md"}
-	files, err := t.Workspaces.Repo.Read(ctx, t.goal.Base.Commit+":"+names[0], t.goal.Base.Commit+":"+names[1])
+	files, err := t.Repo.Read(ctx, t.goal.Base.Commit+":"+names[0], t.goal.Base.Commit+":"+names[1])
 	var found []role.Guideline
 	for i, file := range files {
 		text, err := plain.Decode(file)
@@ -67,6 +74,21 @@ func (t *task) guidelines(ctx context.Context) ([]role.Guideline, error) {
 		}
 	}
 	return found, err
+}
+
+func (t *task) designGuide(ctx context.Context) (string, error) {
+	if t.Config.DesignGuide == "" {
+		return "", nil
+	}
+	files, err := t.Repo.Read(ctx, t.goal.Base.Commit+":"+path.Clean(t.Config.DesignGuide))
+	if err != nil {
+		return "", err
+	}
+	text, err := plain.Decode(files[0])
+	if text = strings.TrimSpace(text); err != nil || text == "" {
+		return "", fmt.Errorf("design_guide is %q, and commit %s has no such text file; commit it, or remove the setting", t.Config.DesignGuide, goal.Short(t.goal.Base.Commit))
+	}
+	return plain.Head(text, maxGuideline), nil
 }
 
 // showHistory adds the goal's part of the ledger to a place, read-only. QA does not get the Developer's notes.

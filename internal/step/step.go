@@ -17,7 +17,10 @@ import (
 )
 
 // A Runner carries out the steps of one repository's goals, one at a time.
+// For a step that runs no agent and no probe, Repo is all that it needs.
 type Runner struct {
+	Repo       *git.Repo
+	Sessions   string // the folder that keeps Developers' contexts, when they are continued
 	Config     config.Config
 	Harness    *harness.Runner
 	Workspaces *workspace.Manager
@@ -39,7 +42,9 @@ type task struct {
 // Do carries out a step, changing g. After an error g is in no defined state, and only flight is worth keeping.
 func (r *Runner) Do(ctx context.Context, s goal.Step, g *goal.Goal, view ledger.View, flight *Flight) (ledger.Entry, error) {
 	t := &task{Runner: r, goal: g, view: view, flight: flight, paths: ledger.Paths(g.ID), files: git.Files{}}
-	t.recorder = &guard.Recorder{Folder: t.paths.Loop(g.Loop, ""), Files: t.files, Secrets: r.Workspaces.Secrets}
+	if s.Action.Runs() {
+		t.recorder = &guard.Recorder{Folder: t.paths.Loop(g.Loop, ""), Files: t.files, Secrets: r.Workspaces.Secrets}
+	}
 	message, err := t.do(ctx, s)
 	return ledger.Entry{Goal: g, Message: message, Files: t.files}, err
 }
@@ -50,6 +55,12 @@ func (t *task) do(ctx context.Context, s goal.Step) (message string, err error) 
 		return t.initialize(ctx)
 	case goal.DoPlan:
 		return t.plan(ctx)
+	case goal.DoRepeat:
+		return t.begin(t.goal.Repeated()), nil
+	case goal.DoPropose:
+		return t.propose(ctx)
+	case goal.DoAgree:
+		return t.agree(ctx)
 	case goal.DoDevelop:
 		return t.develop(ctx)
 	case goal.DoReplay:
@@ -58,6 +69,11 @@ func (t *task) do(ctx context.Context, s goal.Step) (message string, err error) 
 		return t.qa(ctx)
 	case goal.DoConclude:
 		return t.conclude(goal.Review{}), nil
+	case goal.DoDefer:
+		t.goal.Defer()
+		return t.endLoop(), nil
+	case goal.DoSync:
+		return t.sync(ctx)
 	case goal.DoRestore:
 		return t.restore(ctx)
 	case goal.DoRestart:
@@ -78,9 +94,18 @@ func (t *task) subject(ctx context.Context, name string, c goal.Candidate) (prob
 
 func (t *task) guard() guard.Guard { return guard.Guard{View: t.view, Probes: t.Probes} }
 
+// controls returns the controls of a claim's probe, given those of the goal. A reviewer's request has a base of its own.
+func (t *task) controls(ctx context.Context, id string, c *probe.Controls) (*probe.Controls, error) {
+	if t.goal.BaseOf(id) == t.goal.Base {
+		return c, nil
+	}
+	reviewed, err := t.subject(ctx, "the reviewed commit", t.goal.BaseOf(id))
+	return &probe.Controls{Repo: c.Repo, Base: reviewed, Candidate: c.Candidate}, err
+}
+
 // prepareHead runs setup on the head candidate, unless this run already has.
 func (t *task) prepareHead(ctx context.Context) (c *probe.Controls, prepared *workspace.Prepared, err error) {
-	c = &probe.Controls{Repo: t.Workspaces.Repo}
+	c = &probe.Controls{Repo: t.Repo}
 	if c.Base, err = t.subject(ctx, "base", t.goal.Base); err != nil {
 		return nil, nil, err
 	}

@@ -36,10 +36,11 @@ type backend struct {
 const workflowHook = `#!/bin/sh
 tips=
 while read -r old new ref; do
-	case $new in *[!0]*) tips="$tips $new" ;; esac
+	case $new in *[!0]*) tips="$tips $new" ;; *) continue ;; esac
+	case $STRICT$ref$old in truerefs/heads/*) merged="$merged$(git diff --name-only $old $new -- .github/workflows/ 2>/dev/null)" ;; esac
 done
 [ -n "$tips" ] || exit 0
-git log --format= --name-only --full-history -c $tips --not --all -- .github/workflows/ | while read -r path; do
+{ echo "$merged"; git log --format= --name-only --full-history -c $tips --not --all -- .github/workflows/; } | while read -r path; do
 	[ -n "$path" ] || continue
 	printf 'refusing to allow a GitHub App to create or update workflow \140%s\140 without \140workflows\140 permission\n' "$path"
 	exit 1
@@ -64,6 +65,7 @@ func (h *Hub) serveGit(req *http.Request, body []byte, push bool) *reply {
 	m := gitPath.FindStringSubmatch(req.URL.Path)
 	h.mu.Lock()
 	r, t, err := h.admit(req, m[1], m[2] == receivePack || req.URL.Query().Get("service") == receivePack)
+	strict := err == nil && r.settings.NoWorkflowMerges
 	if push {
 		defer h.mu.Unlock()
 	} else {
@@ -72,7 +74,7 @@ func (h *Hub) serveGit(req *http.Request, body []byte, push bool) *reply {
 	if err != nil {
 		return gitRefusal(asRefusal(err))
 	}
-	out := h.backend.run(req, "/"+r.Name+".git/"+m[2], body, t)
+	out := h.backend.run(req, "/"+r.Name+".git/"+m[2], body, t, strict)
 	if !push {
 		return out
 	}
@@ -108,7 +110,7 @@ func gitRefusal(e *refusal) *reply {
 	return out
 }
 
-func (b backend) run(req *http.Request, path string, body []byte, t *token) *reply {
+func (b backend) run(req *http.Request, path string, body []byte, t *token, strict bool) *reply {
 	hooks := os.DevNull
 	if t.app != nil && t.grants[workflows] < write {
 		hooks = b.hooks
@@ -124,7 +126,7 @@ func (b backend) run(req *http.Request, path string, body []byte, t *token) *rep
 	req.URL.Path, req.Body, req.ContentLength, req.TransferEncoding = path, io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	req.Header.Del("Content-Encoding")
 	handler := cgi.Handler{
-		Path: b.program, Args: append(args, "http-backend"), Dir: b.hooks, Env: b.env.List(), Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
+		Path: b.program, Args: append(args, "http-backend"), Dir: b.hooks, Env: append(b.env.List(), fmt.Sprint("STRICT=", strict)), Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 	}
 	out := newReply(http.StatusOK)
 	handler.ServeHTTP(out, req)

@@ -29,6 +29,7 @@ type checkRun struct {
 	id                 int64
 	app                *app
 	externalID         string
+	log                string // where a job's log is
 	detailsURL         string
 	started, completed time.Time
 }

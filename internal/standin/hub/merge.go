@@ -20,6 +20,9 @@ func (i *issue) checkMerge(by actor) error {
 	case len(unmet) > 0 && by.role < admin:
 		return fmt.Errorf("required checks have not passed: %s", strings.Join(unmet, ", "))
 	}
+	if !i.approved() && by.role < admin {
+		return errors.New("it needs an approving review")
+	}
 	return by.needs(write)
 }
 

@@ -98,6 +98,9 @@ func listRules(c *call) (*reply, error) {
 		required := &parametersJSON{Checks: each(names, func(name string) ruleCheckJSON { return ruleCheckJSON{name} })}
 		rules = []ruleJSON{{Type: "copilot_code_review"}, {Type: "required_status_checks", Parameters: required}}
 	}
+	if c.repo.settings.MergeQueue && c.arg == defaultBranch {
+		rules = append(rules, ruleJSON{Type: "merge_queue"})
+	}
 	return answerList(c, rules, func(rule ruleJSON) ruleJSON {
 		rule.SourceType, rule.Source, rule.RulesetID = "Repository", c.repo.Name, 1
 		return rule

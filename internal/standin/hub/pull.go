@@ -12,6 +12,10 @@ type pull struct {
 	id       int64 // not that of its issue
 	baseSHA  string
 	mergeSHA string
+	weighed  string // the head whose mergeability has been asked for
+
+	reviews      []reviewJSON
+	lineComments []reviewCommentJSON
 }
 
 func (r *Repo) openPulls() []*issue {

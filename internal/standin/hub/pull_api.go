@@ -19,8 +19,9 @@ type pullJSON struct {
 
 type wholePullJSON struct {
 	pullJSON
-	Merged    bool  `json:"merged"`
-	Mergeable *bool `json:"mergeable"` // always null, which GitHub says while it has not worked it out
+	Merged    bool   `json:"merged"`
+	Mergeable *bool  `json:"mergeable"` // always null, which GitHub says while it has not worked it out
+	State     string `json:"mergeable_state"`
 }
 
 type sideJSON struct {
@@ -42,7 +43,11 @@ func (i *issue) pullJSON() pullJSON {
 }
 
 func answerPull(status int, i *issue) (*reply, error) {
-	return answer(status, wholePullJSON{pullJSON: i.pullJSON(), Merged: i.pull.Merged})
+	state, err := i.mergeState()
+	if err != nil {
+		return nil, err
+	}
+	return answer(status, wholePullJSON{pullJSON: i.pullJSON(), Merged: i.pull.Merged, State: state})
 }
 
 // listPulls, like GitHub, ignores a head that is not written OWNER:BRANCH.

@@ -41,6 +41,12 @@ type Settings struct {
 	NoSubIssues   bool // as on GitHub Enterprise Server: their endpoints give 404, and parent_issue_id is ignored
 	NoActionPulls bool // a pull request opened by GITHUB_TOKEN gets 403
 	NoIssues      bool // issues give 410
+
+	NeedsApproval    bool   // a writer must approve a pull request, unless an admin merges it
+	UpToDate         bool   // a pull request must have the default branch's tip
+	MergeQueue       bool   // a ruleset requires it
+	OnlyMethod       string // of merging by the API; "" for any
+	NoWorkflowMerges bool   // without the permission workflows, a branch cannot even merge a changed workflow in, as is reported of GitHub
 }
 
 // Configure replaces the repository's settings.

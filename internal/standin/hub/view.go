@@ -24,6 +24,7 @@ type Pull struct {
 	Head, Base    string // branches
 	HeadSHA       string
 	Draft, Merged bool
+	Queued        bool // it is in the merge queue
 }
 
 // A Check is a check run.

@@ -1,0 +1,67 @@
+package intake
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pawl/pawl/internal/github"
+	"github.com/pawl/pawl/internal/goal"
+)
+
+// onPriorities returns what writers have said on the issues of unfinished priorities. To close one as not planned retires its open claims.
+// Unless the goal is live, only issues that the guard has reopened count, and only for retiring: other commands there are for the repair.
+func (r Reader) onPriorities(ctx context.Context, g *goal.Goal, live bool) (all []goal.Command, err error) {
+	var children []github.Issue
+	for _, t := range g.Priorities {
+		link, open := g.Links[goal.PriorityLink(t.Number)], slices.DeleteFunc(g.Owned(t), goal.Claim.Settled)
+		guilty := slices.ContainsFunc(open, func(c goal.Claim) bool { return c.Guilty != "" })
+		if link.Number == 0 || link.Gone || len(open) == 0 || !guilty && (!live || link.Closed) {
+			continue
+		}
+		if children == nil && live {
+			if children, err = r.GitHub.SubIssues(ctx, g.Issue); err != nil {
+				return nil, err
+			}
+		}
+		said, err := r.onIssue(ctx, g, link.Number, children)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range said {
+			if len(c.Claims) == 0 && (guilty || c.ID < 0) {
+				c.Claims = goal.IDs(open)
+			}
+			if !guilty || c.Verb == goal.Retire {
+				all = append(all, c)
+			}
+		}
+	}
+	return all, nil
+}
+
+// onIssue returns the new commands on an issue, which it reads only if it is not among those at hand.
+func (r Reader) onIssue(ctx context.Context, g *goal.Goal, number int, atHand []github.Issue) (said []goal.Command, err error) {
+	var issue github.Issue
+	if i := slices.IndexFunc(atHand, func(i github.Issue) bool { return i.Number == number }); i >= 0 {
+		issue = atHand[i]
+	} else if issue, err = r.GitHub.Issue(ctx, number); github.Gone(err) {
+		return nil, nil
+	}
+	if err == nil && issue.Comments > 0 {
+		said, err = r.Commands(ctx, number, g.Heard)
+	}
+	if err != nil || !issue.Closed() || issue.Reason != "not_planned" {
+		return said, err
+	}
+	events, err := r.GitHub.Events(ctx, number)
+	for _, e := range slices.Backward(events) {
+		if e.Kind == "closed" {
+			trusted, err := r.GitHub.CanWrite(ctx, e.Actor)
+			if trusted { // Events and comments are numbered apart.
+				said = append(said, goal.Command{ID: -e.ID, By: e.Actor.Login, Verb: goal.Retire})
+			}
+			return said, err
+		}
+	}
+	return said, err
+}

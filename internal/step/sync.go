@@ -1,0 +1,60 @@
+package step
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
+)
+
+// sync merges the default branch in. A merge with conflicts is kept, markers and all, for the Developer to start from.
+func (t *task) sync(ctx context.Context) (string, error) {
+	g, upstream := t.goal, t.goal.Around.Upstream
+	if !g.Changed() {
+		g.Sync(upstream)
+		return "moved up to " + goal.Short(upstream), nil
+	}
+	tree, conflicts, err := t.Repo.Merge(ctx, g.Head.Commit, upstream)
+	if err != nil {
+		return "", err
+	}
+	if i := slices.IndexFunc(conflicts, func(path string) bool { return strings.HasPrefix(strings.ToLower(path), ".github/") }); i >= 0 {
+		g.Stop(goal.Halt{Cause: goal.NeedsPerson, Reason: plain.Line(conflicts[i]) + " conflicts with " + g.BaseBranch + ", and only people may change it", Remedy: mergeByHand})
+		return "paused: " + g.Halt.Reason, nil
+	}
+	message := fmt.Sprintf("Merge %s into %s\n\nPawl-Goal: %s", plain.Title(g.BaseBranch), g.Branch, g.ID)
+	commit, err := t.Repo.Commit(ctx, tree, message, time.Now(), g.Head.Commit, upstream)
+	if len(conflicts) == 0 {
+		g.Sync(commit)
+		return fmt.Sprintf("merged %s in, as %s", g.BaseBranch, goal.Short(commit)), err
+	}
+	for i, path := range conflicts {
+		conflicts[i] = plain.Line(path)
+	}
+	g.Clash(commit, conflicts)
+	return g.Blockers[len(g.Blockers)-1].Reason, err
+}
+
+const mergeByHand = `Merge the default branch into the goal's branch yourself, or press "Update branch" on the pull request. Pawl then carries on.`
+
+// leftConflicts objects to each file of a tree that has more conflict markers than in any of the commits that were joined.
+func (t *task) leftConflicts(ctx context.Context, tree string, joined ...string) (o goal.Objections, err error) {
+	left, err := t.Repo.Markers(ctx, tree)
+	for _, commit := range joined {
+		if err != nil || len(left) == 0 {
+			break
+		}
+		var before map[string]int
+		before, err = t.Repo.Markers(ctx, commit)
+		maps.DeleteFunc(left, func(path string, n int) bool { return n <= before[path] })
+	}
+	for _, path := range slices.Sorted(maps.Keys(left)) {
+		o = append(o, goal.Objection{Reason: fmt.Sprintf("%q still has conflict markers; resolve them, and keep what both sides meant", path)})
+	}
+	return o, err
+}
