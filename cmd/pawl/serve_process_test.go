@@ -52,7 +52,9 @@ func (w *world) startServer(name string, flags []string) *server {
 	}()
 	ts := w.TestScript
 	w.Defer(func() {
-		s.signal(syscall.SIGTERM)
+		if s.alive() && s.signal(syscall.SIGTERM) != 0 { // A data race, too, shows in the exit code.
+			w.t.Errorf("%s: server %s did not end cleanly", ts.Name(), name)
+		}
 		if log, _ := os.ReadFile(s.log); w.t.Failed() {
 			ts.Logf("%s.log:\n%s", name, log)
 		}
