@@ -54,7 +54,7 @@ type runPayload struct {
 var actionOf = map[Kind]string{
 	Opened: "opened", PullOpened: "opened", Edited: "edited", Labeled: "labeled", Unlabeled: "unlabeled", Closed: "closed", Merged: "closed",
 	Reopened: "reopened", Deleted: "deleted", Ready: "ready_for_review", Commented: "created", CommentEdited: "edited", CommentDeleted: "deleted",
-	"reviewed": "submitted",
+	Reviewed: "submitted",
 }
 
 // announce turns an event of the timeline into webhooks.
@@ -78,7 +78,7 @@ func (i *issue) announce(e Event) {
 	switch {
 	case e.Kind == Commented, e.Kind == CommentEdited, e.Kind == CommentDeleted:
 		event, p.Comment = "issue_comment", &commentBody{e.Text}
-	case p.Action == "submitted":
+	case e.Kind == Reviewed:
 		event, p.Issue, p.Pull = "pull_request_review", nil, new(i.pullJSON())
 	case i.pull != nil:
 		event, p.Issue, p.Pull = "pull_request", nil, new(i.pullJSON())
