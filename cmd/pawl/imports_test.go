@@ -13,7 +13,7 @@ const module = "github.com/pawl/pawl/"
 
 // layers lists every package, top down. A package may import only from the layers below its own.
 var layers = []string{
-	"cmd/pawl",
+	"cmd/pawl bench",
 	"app action demo eval",
 	"doctor scaffold report export standin/hubtest",
 	"run standin/hub standin/model",
@@ -56,7 +56,7 @@ func TestImportRules(t *testing.T) {
 	only := map[string]string{
 		"github.com/google/go-github": "./github", "github.com/bradleyfalzon": "./github", "github.com/gregjones": "./github",
 		"./github":   "./app ./action ./doctor ./run ./patrol ./intake ./publish ./marker",
-		"./standin":  "./demo ./standin/hubtest",
+		"./standin":  "./bench ./demo ./standin/hubtest",
 		"./testtool": "./standin/hubtest ./sandbox/sandboxtest", "testing": "./testtool ./standin/hubtest ./sandbox/sandboxtest",
 	}
 	// pure names all that the packages with no I/O may import.
