@@ -21,8 +21,9 @@ import (
 	"github.com/pawl/pawl/internal/testtool"
 )
 
-// bothDoors names the scenarios in testdata/script that also run through the App.
-var bothDoors = []string{"github", "writers", "people", "guard", "required-checks"}
+// bothDoors names the scenarios in testdata/script that also run through the App. One that needs a personal token,
+// or changes the environment after its github line, cannot: the server starts there.
+var bothDoors = []string{"github", "writers", "people", "guard", "required-checks", "ci", "review"}
 
 var (
 	startsGitHub = regexp.MustCompile(`(?m)^github( .*)?$`)
