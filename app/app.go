@@ -139,7 +139,7 @@ func (s *server) serve(ctx context.Context, c credentials) error {
 		}
 	}
 	v := &visitor{options: s.Run, app: client, accounts: served, metrics: s.metrics, log: s.log, open: expirable.NewLRU[string, *run.Repository](0, nil, forgetAfter)}
-	v.options.App, v.options.Ceiling = c.app(), true
+	v.options.App, v.options.Ceiling, v.options.Unattended = c.app(), true, true
 	q, err := openQueue(ctx, queueOptions{
 		file: filepath.Join(s.State, "queue.db"), postgres: s.Run.Env["PAWL_DATABASE_URL"], do: v.do, log: s.log,
 		workers: map[kind]int{survey: 8, sweep: 4, guard: 2, work: s.Goals}, shared: served.several(), sweepEvery: s.SweepEvery,

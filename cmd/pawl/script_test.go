@@ -24,8 +24,23 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"pawl": main, "scripted-agent": scriptedAgent})
 }
 
+// quickScripts are the scenarios that run without the tag slow: the main job, locally and on GitHub.
+var quickScripts = []string{"local", "github", "bad-input", "controls", "demo"}
+
 // TestScripts runs the scenarios in testdata/script. testdata/README.md lists their commands.
-func TestScripts(t *testing.T) { runScripts(t, filepath.Join(testtool.Root(), "testdata", "script")) }
+func TestScripts(t *testing.T) {
+	dir := filepath.Join(testtool.Root(), "testdata", "script")
+	if !slow {
+		all, some := dir, t.TempDir()
+		for _, name := range quickScripts {
+			if err := os.Symlink(filepath.Join(all, name+".txtar"), filepath.Join(some, name+".txtar")); err != nil {
+				t.Fatal(err)
+			}
+		}
+		dir = some
+	}
+	runScripts(t, dir)
+}
 
 // verbs are a scenario's commands, by name.
 type verbs map[string]func(*world, []string)

@@ -19,6 +19,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&v.Ref, "ref", "HEAD", "replay on the commit `REF`")
 	cmd.Flags().StringVar(&v.Claim, "claim", "", "run only the probe of `GOAL/CLAIM`, or the one that reproduces its gap")
+	cmd.Flags().BoolVar(&v.Fresh, "fresh", false, "also run the probes that have passed on the same files today")
 	cmd.Flags().StringVar(&v.JUnit, "junit", "", "also write the results to `FILE` as JUnit XML")
 	return cmd
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/environ"
@@ -16,12 +17,31 @@ func (r *Repo) Has(ctx context.Context, commit string) (bool, error) {
 	return id != "", err
 }
 
+// Existing returns those of some commits, given by their whole ids, that the repository has.
+func (r *Repo) Existing(ctx context.Context, commits ...string) (map[string]bool, error) {
+	asked := strings.Join(slices.Compact(slices.Sorted(slices.Values(commits))), "\n")
+	out, err := r.text(ctx, Call{Args: []string{"cat-file", "--batch-check=%(objecttype) %(objectname)"}, Stdin: strings.NewReader(asked + "\n")})
+	found := map[string]bool{}
+	for line := range strings.SplitSeq(out, "\n") {
+		if id, ok := strings.CutPrefix(line, "commit "); ok {
+			found[id] = true
+		}
+	}
+	return found, err
+}
+
 // Includes is [Repo.Contains] for an ancestor that the repository may not have.
 func (r *Repo) Includes(ctx context.Context, commit, ancestor string) (bool, error) {
-	if has, err := r.Has(ctx, ancestor); !has {
-		return false, err
+	if ancestor == "" {
+		return false, nil
 	}
-	return r.Contains(ctx, commit, ancestor)
+	included, err := r.Contains(ctx, commit, ancestor)
+	if exitedWith(err, 128) {
+		if has, err := r.Has(ctx, ancestor); !has {
+			return false, err
+		}
+	}
+	return included, err
 }
 
 // Commits runs git rev-list, and returns what it lists. Paths among args are taken literally.

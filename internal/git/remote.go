@@ -52,10 +52,19 @@ func (r *Repo) Fetch(ctx context.Context, from Remote, patterns ...string) (Refs
 
 // FetchCommits brings in commits by their ids.
 func (r *Repo) FetchCommits(ctx context.Context, from Remote, commits ...string) error {
+	if has, err := r.Existing(ctx, commits...); err != nil || len(has) == len(commits) && r.complete(ctx, commits) {
+		return err
+	}
 	refspecs := slices.Clone(commits)
 	refspecs[0] = "+" + commits[0] + ":" + fetched + "last" // A ref lets the next fetch say what it has.
 	_, err := r.fetch(ctx, from, refspecs)
 	return err
+}
+
+// complete reports whether all that some commits need is here. A fetch that was killed may have left only a part.
+func (r *Repo) complete(ctx context.Context, commits []string) bool {
+	_, err := r.Text(ctx, slices.Concat([]string{"rev-list", "--quiet", "--objects"}, commits, []string{"--not", "--all"})...)
+	return err == nil
 }
 
 func (r *Repo) fetch(ctx context.Context, from Remote, refspecs []string) (Refs, error) {
@@ -115,7 +124,7 @@ var ErrPush = errors.New("the push failed")
 func (r *Repo) Push(ctx context.Context, to Remote, updates ...Update) error {
 	args := []string{"push", "--atomic", "--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"}
 	if filepath.IsAbs(to.URL) { // Git does not pass our settings on to a local repository's side.
-		args = append(args, "--receive-pack=git -c core.hooksPath="+os.DevNull+" receive-pack")
+		args = append(args, "--receive-pack=git -c receive.autogc=false -c core.hooksPath="+os.DevNull+" receive-pack")
 	}
 	var refspecs []string
 	for _, u := range updates {

@@ -51,6 +51,7 @@ type Guarded struct {
 	Probe    string
 	Output   string
 	Took     time.Duration
+	Recalled bool // its probe had lately passed on the same files, and was not run again
 }
 
 // An Audit is the guard's replay of all the claims that bind a commit.
@@ -67,6 +68,11 @@ func (a Audit) With(standings ...Standing) []Guarded {
 		found = append(found, slices.DeleteFunc(slices.Clone(a.Claims), func(g Guarded) bool { return g.Standing != s })...)
 	}
 	return found
+}
+
+// Recalled counts the claims whose probes were not run again.
+func (a Audit) Recalled() int {
+	return len(slices.DeleteFunc(slices.Clone(a.Claims), func(g Guarded) bool { return !g.Recalled }))
 }
 
 // Passed reports whether nothing has regressed, and Pawl could tell.

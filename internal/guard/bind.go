@@ -22,7 +22,8 @@ func (b Binding) Ref() goal.Ref { return goal.Ref{Goal: b.Goal.ID, Claim: b.Clai
 
 // Bind returns the claims that bind a commit, oldest goal first.
 func Bind(ctx context.Context, repo *git.Repo, view ledger.View, commit string) ([]Binding, error) {
-	goals := slices.Clone(view.Goals())
+	// A goal that starts from this very commit, and has never been merged, has no work in it.
+	goals := slices.DeleteFunc(slices.Clone(view.Goals()), func(g *goal.Goal) bool { return g.Base.Commit == commit && g.Merges == 0 })
 	slices.SortStableFunc(goals, func(a, b *goal.Goal) int { return a.Started.Compare(b.Started) })
 	var bindings []Binding
 	overridden := map[goal.Ref]bool{}

@@ -15,14 +15,19 @@ type Culprit struct{ Good, Guilty string }
 // A commit whose setup fails is passed over, as git bisect skips one.
 func (g Guard) Bisect(ctx context.Context, c Case, tip string) (Culprit, error) {
 	found := Culprit{Good: c.Claim.LastVerified().Commit, Guilty: tip}
-	suspects, err := suspects(ctx, g.Probes.Workspaces.Repo, c.Since, found)
+	suspects, err := suspects(ctx, g.Repo, c.Since, found)
+	if err != nil {
+		return found, err
+	}
+	runner, err := g.Probes(ctx)
 	if err != nil {
 		return found, err
 	}
 	for len(suspects) > 0 {
 		middle := len(suspects) / 2
+		runner.Workspaces.Release()
 		trial := &probe.Admitted{Probe: probe.Probe{Script: c.Script, Helpers: c.Helpers}, On: c.Under("a suspect", suspects[middle])}
-		if err := g.Probes.Replay(ctx, []*probe.Admitted{trial}); err != nil {
+		if err := runner.Replay(ctx, []*probe.Admitted{trial}); err != nil {
 			return found, err
 		}
 		switch {

@@ -3,18 +3,21 @@ package guard
 import (
 	"context"
 	"slices"
-	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
-	"github.com/pawl/pawl/internal/plain"
 	"github.com/pawl/pawl/internal/probe"
 )
 
 // A Guard replays the claims of merged goals.
 type Guard struct {
-	View   ledger.View
-	Probes *probe.Runner
+	View ledger.View
+	Repo *git.Repo
+	// Probes returns the runner. It is called only when something must be run.
+	Probes func(context.Context) (*probe.Runner, error)
+	Memory probe.Memory
+	Fresh  bool   // run every probe, whatever is remembered
 	Setup  string // the configured setup script, which is tried first
 }
 
@@ -69,51 +72,35 @@ func (g Guard) Load(ctx context.Context, bindings []Binding, setups ...string) (
 	return cases, nil
 }
 
-// Replay runs cases whose subjects are set.
+// Replay runs cases whose subjects are set, all on one commit. A probe that has lately passed on
+// the same files is not run again, unless it has a regression to clear.
 func (g Guard) Replay(ctx context.Context, cases []Case) error {
-	probes := make([]*probe.Admitted, len(cases))
-	for i, c := range cases {
-		probes[i] = c.Admitted
+	if len(cases) == 0 {
+		return nil
 	}
-	return g.Probes.Replay(ctx, probes)
-}
-
-// Audit replays cases on a commit. base, if not "", is the commit that a pull request starts from.
-func (g Guard) Audit(ctx context.Context, cases []Case, commit, base string) (goal.Audit, error) {
-	audit := goal.Audit{Commit: commit}
+	tree, err := g.Repo.Resolve(ctx, cases[0].On[0].Commit+"^{tree}")
+	if err != nil {
+		return err
+	}
+	passes := g.Memory.On(tree)
+	var due []*probe.Admitted
 	for _, c := range cases {
-		good, err := g.goodCommit(ctx, c, commit)
-		if err != nil {
-			return audit, err
+		if c.Recalled = !g.Fresh && !c.Regressed && passes.Has(c.Admitted); c.Recalled {
+			c.Runs.On = goal.Outcomes{goal.Passed}
 		}
-		c.On, c.Base, c.Good = c.Under(probe.CandidateName, commit), c.Under("base", base), c.Under("the commit where it held", good)
-	}
-	if err := g.Replay(ctx, cases); err != nil {
-		return audit, err
-	}
-	for _, c := range cases {
-		found := goal.Guarded{
-			Ref: c.Ref(), Claim: c.Claim, Issue: c.Goal.IssueOf(c.Claim), Probe: c.Script, Output: c.Output, Took: c.Took,
-			Standing: goal.StandingOf(c.Runs.On, c.Runs.Base, c.Runs.Good),
-		}
-		if found.Standing == goal.Blocked && audit.SetupOutput == "" {
-			prepared, err := g.Probes.Workspaces.Prepare(ctx, commit, c.setups[0])
-			if err != nil {
-				return audit, err
-			}
-			audit.SetupOutput = plain.Tail(strings.TrimSpace(prepared.Setup.Output+"\n"+prepared.Setup.Ending()), 2000)
-		}
-		audit.Claims = append(audit.Claims, found)
-	}
-	return audit, nil
-}
-
-// goodCommit returns a commit at hand, other than the one in question, where a claim is known to have held, or "".
-func (g Guard) goodCommit(ctx context.Context, c Case, commit string) (string, error) {
-	for _, good := range []string{c.Claim.LastVerified().Commit, c.Since} {
-		if has, err := g.Probes.Workspaces.Repo.Has(ctx, good); has && good != commit || err != nil {
-			return good, err
+		if !c.Recalled || len(c.Bare) > 0 {
+			due = append(due, c.Admitted)
 		}
 	}
-	return "", nil
+	if len(due) == 0 {
+		return nil
+	}
+	runner, err := g.Probes(ctx)
+	if err == nil {
+		err = runner.Replay(ctx, due)
+	}
+	if err == nil {
+		passes.Note(due)
+	}
+	return err
 }

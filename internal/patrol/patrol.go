@@ -18,6 +18,7 @@ import (
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/marker"
 	"github.com/pawl/pawl/internal/publish"
+	"github.com/pawl/pawl/internal/secret"
 )
 
 // A Patrol guards one repository.
@@ -30,9 +31,9 @@ type Patrol struct {
 	Again     string // a commit to replay even if it has its check
 	// ForgeOf returns where a goal meets people.
 	ForgeOf func(*goal.Goal) engine.Forge
-	// Guard returns the guard. It is called only when there is something to replay. For a stranger's
-	// code it must keep nothing that later runs would use.
-	Guard func(ctx context.Context, stranger bool) (guard.Guard, error)
+	// Guard returns the guard. For a stranger's code it must keep nothing that later runs would use.
+	Guard   func(stranger bool) guard.Guard
+	Secrets secret.Known
 }
 
 func (p *Patrol) bind(ctx context.Context, commit string) ([]guard.Binding, error) {
@@ -66,13 +67,12 @@ type round struct {
 	audit goal.Audit
 }
 
-func (p *Patrol) audit(ctx context.Context, bindings []guard.Binding, commit, base string, stranger bool) (r round, err error) {
+func (p *Patrol) audit(ctx context.Context, bindings []guard.Binding, g guard.Guard, commit, base string) (r round, err error) {
 	if r.audit.Commit = commit; len(bindings) == 0 {
 		return r, nil
 	}
-	if r.Guard, err = p.Guard(ctx, stranger); err != nil {
-		return r, err
-	}
+	r.Guard = g
+	r.Fresh = r.Fresh || p.Again == commit
 	if r.cases, err = r.Load(ctx, bindings); err != nil {
 		return r, err
 	}
@@ -92,7 +92,7 @@ func (p *Patrol) Default(ctx context.Context, tip string) error {
 	if shown, err := p.Publisher.Guarded(ctx, tip); err != nil || shown.Key == key && p.Again != tip {
 		return err
 	}
-	r, err := p.audit(ctx, bindings, tip, "", false)
+	r, err := p.audit(ctx, bindings, p.Guard(false), tip, "")
 	if err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (p *Patrol) Default(ctx context.Context, tip string) error {
 // record writes what an audit of the default branch has changed for one goal. A goal that is still at work replays for itself.
 func (p *Patrol) record(ctx context.Context, g *goal.Goal, r round) error {
 	files, tip := git.Files{}, r.audit.Commit
-	recorder := guard.Recorder{Folder: ledger.Paths(g.ID).File("guard/" + goal.Short(tip)), Files: files, Secrets: r.Probes.Workspaces.Secrets}
+	recorder := guard.Recorder{Folder: ledger.Paths(g.ID).File("guard/" + goal.Short(tip)), Files: files, Secrets: p.Secrets}
 	var changes []func(*goal.Goal)
 	for i, c := range r.cases {
 		if c.Goal.ID != g.ID || !g.Rests() {

@@ -48,7 +48,9 @@ func (p *Patrol) pull(ctx context.Context, pull github.Pull, tip string) error {
 	if err != nil || base == "" || shown.Key == key && len(asked) == 0 && p.Again != pull.Head {
 		return err
 	}
-	r, err := p.audit(ctx, bindings, pull.Head, base, pull.Fork)
+	g := p.Guard(pull.Fork)
+	g.Fresh = len(asked) > 0
+	r, err := p.audit(ctx, bindings, g, pull.Head, base)
 	if err == nil {
 		err = p.Publisher.Guard(ctx, r.audit, key, true)
 	}

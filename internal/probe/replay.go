@@ -11,6 +11,7 @@ import (
 type Admitted struct {
 	Probe
 	Regressed bool
+	Recalled  bool // it is known to pass on these files, and is not run on them again
 	On        []Subject
 	Base      []Subject // if it never passes: the commit that the candidate starts from
 	Good      []Subject // if it does not pass there either: a commit where it held
@@ -31,7 +32,7 @@ func (r *Runner) Replay(ctx context.Context, probes []*Admitted) error {
 			if p.Regressed {
 				again = run == 1 && !again
 			}
-			return job{&p.Probe, p.On, &p.Runs.On}, run == 0 || again
+			return job{&p.Probe, p.On, &p.Runs.On}, (run == 0 || again) && !p.Recalled
 		})
 	}
 	rounds = append(rounds,

@@ -114,3 +114,8 @@ func Reply(r goal.Reply) string {
 	}
 	return inline(r.Text) + "\n"
 }
+
+// Refusal is the comment on an issue that Pawl cannot work on.
+func Refusal(reason string) string {
+	return "**Pawl cannot work on this yet:** " + inline(reason) + ".\n\nIt looks again when that is put right.\n"
+}

@@ -37,6 +37,9 @@ func repeat(commit string, ref goal.Ref) string {
 func Guard(a goal.Audit, ledger string, onPull bool) Check {
 	var summary, text body
 	summary.add("Pawl replayed the probes of merged goals on %s. No model was called. `pawl verify --ref %.12s` does the same in a clone.", a.Commit, a.Commit)
+	if n := a.Recalled(); n > 0 {
+		summary.add("%s had passed on the very same files earlier today, and did not run again.", goal.Count(n, "probe"))
+	}
 	if a.SetupOutput != "" {
 		summary.add("**Setup fails**, so some probes could not be run. If the build has changed, put steps that serve before and after the change under `setup` in `.github/pawl.yml` on the default branch, and then push here again.\n\n%s", code("text", a.SetupOutput))
 	}
@@ -83,6 +86,9 @@ func Audit(a goal.Audit) string {
 	}
 	if a.SetupOutput != "" {
 		b.WriteString("Setup fails:\n" + indent(a.SetupOutput) + "If the build has changed, put the new steps under setup in .github/pawl.yml.\n")
+	}
+	if n := a.Recalled(); n > 0 {
+		fmt.Fprintf(&b, "%s had passed on the very same files earlier today; --fresh runs all again.\n", goal.Count(n, "probe"))
 	}
 	fmt.Fprintf(&b, "On %s, %s.\n", goal.Short(a.Commit), tally)
 	return plain.Log(b.String())

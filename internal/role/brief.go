@@ -99,7 +99,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"claims":    claimsByID,
 		"latest":    latest,
 		"notes":     notes,
-		"brief":     func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, brief) },
+		"brief":     overview,
 		"detailed":  func(budget int, claims []goal.Claim) excerpt { return fit(budget, claims, detailed) },
 	}).ParseFS(prompts.Files, "*.md"))
 })

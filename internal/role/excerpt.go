@@ -51,6 +51,18 @@ func fit(budget int, claims []goal.Claim, show func(goal.Claim) shown) excerpt {
 	return e
 }
 
+// overview is fit for a list that is to be chosen from: where the claims would not all fit, each is cut short, so that more do.
+func overview(budget int, claims []goal.Claim) excerpt {
+	if e := fit(budget, claims, brief); e.More == 0 {
+		return e
+	}
+	short := slices.Clone(claims)
+	for i := range short {
+		short[i].Text = clip(short[i].Text, 100)
+	}
+	return fit(budget, short, brief)
+}
+
 func brief(c goal.Claim) shown {
 	c.Text, c.Steps, c.Finding = plain.Line(c.Text), nil, goal.Finding{Score: c.Finding.Score}
 	return shown{Claim: c}

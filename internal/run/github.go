@@ -66,10 +66,13 @@ func GitHub(ctx context.Context, o Options, name string, issue int) error {
 // When ctx ends, the work in hand is saved before Visit returns.
 func (r *Repository) Visit(ctx context.Context, e Errand) (Result, error) {
 	v, err := r.arrive(ctx, e)
-	if err != nil {
+	if v == nil {
 		return Result{}, err
 	}
 	defer v.close(ctx)
+	if err != nil {
+		return Result{}, errors.Join(err, v.tellAll(ctx, err))
+	}
 	if e.Issue == 0 {
 		err = v.sweep(ctx)
 	} else if err = v.work(ctx, e.Issue); errors.As(err, new(*intake.Refusal)) && e.Named {
@@ -138,6 +141,9 @@ func (v *visit) work(ctx context.Context, number int) error {
 	}})
 	if errors.Is(err, engine.ErrDue) {
 		v.result.Due, err = append(v.result.Due, number), nil
+	}
+	if untold := v.tell(ctx, number, err); untold != nil {
+		return untold
 	}
 	return err
 }

@@ -26,8 +26,9 @@ type Options struct {
 	Out       io.Writer // for results
 	Progress  *progress.Reporter
 
-	App     *github.App // act as this App, whatever the environment says
-	Ceiling bool        // the repository's configuration applies on top of Config, and can only tighten its limits
+	App        *github.App // act as this App, whatever the environment says
+	Ceiling    bool        // the repository's configuration applies on top of Config, and can only tighten its limits
+	Unattended bool        // nobody reads the output, so a writer whose goal cannot start is told why on its issue
 	// Provide, if not nil, may install what is about to be needed. It is called only when there is work, before anything is written.
 	Provide func(context.Context, Need) error
 }

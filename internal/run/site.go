@@ -17,7 +17,6 @@ import (
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/gateway"
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/harness"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/probe"
@@ -93,7 +92,7 @@ func (s *site) runner(ctx context.Context, c config.Config) (*step.Runner, error
 	if err := agents.Check(); err != nil {
 		return nil, &InputError{err}
 	}
-	return &step.Runner{Repo: s.mirror, Sessions: filepath.Join(s.dir, "sessions"), Config: c, Harness: agents, Workspaces: m, Probes: probes, Note: s.Progress.Note}, nil
+	return &step.Runner{Repo: s.mirror, Sessions: filepath.Join(s.dir, "sessions"), Config: c, Harness: agents, Workspaces: m, Probes: probes, Memory: s.memory(c), Note: s.Progress.Note}, nil
 }
 
 // prober checks that there is a sandbox, and puts together what probes need.
@@ -136,22 +135,6 @@ func (s *site) keyFiles() (files []string) {
 		}
 	}
 	return files
-}
-
-// guard returns the guard, which needs no agent. A stranger's code gets a cache of its own, and never runs without a sandbox.
-func (s *site) guard(ctx context.Context, c config.Config, view ledger.View, stranger bool) (guard.Guard, error) {
-	probes, err := s.prober(ctx, Need{Config: c})
-	g := guard.Guard{View: view, Probes: probes, Setup: workspace.Script(c.Setup)}
-	if err != nil || !stranger {
-		return g, err
-	}
-	if s.NoSandbox {
-		return g, errors.New("a fork's code is never run with --sandbox none; run Pawl with its sandbox")
-	}
-	apart := *probes
-	g.Probes = &apart
-	apart.Workspaces, err = probes.Workspaces.Apart()
-	return g, err
 }
 
 // contextLife is how long a Developer's continued context is kept.

@@ -35,7 +35,7 @@ func (l *localSpec) Intake(ctx context.Context, g *goal.Goal, _ []*goal.Goal) (f
 		facts.Title, facts.Spec = l.spec.Title, l.spec.Digest()
 	}
 	// A merge matters only to a goal that has more to do.
-	if facts.Around.Upstream = l.head; l.head != "" && g.Merge.Commit == "" && (g.State != goal.Done || facts.Spec != g.Spec) {
+	if facts.Around.Upstream = l.head; l.head != "" && l.head != g.Base.Commit && g.Merge.Commit == "" && (g.State != goal.Done || facts.Spec != g.Spec) {
 		if facts.Merge.Commit, err = guard.Arrival(ctx, l.mirror, g, l.head); err != nil {
 			return facts, "", err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/intake"
+	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/patrol"
 )
 
@@ -98,9 +99,8 @@ func (v *visit) patrol() *patrol.Patrol {
 			}
 			return v.forgeOf(g)
 		},
-		Guard: func(ctx context.Context, stranger bool) (guard.Guard, error) {
-			return v.guard(ctx, v.config, v.engine.Ledger.View(), stranger)
-		},
+		Guard:   func(stranger bool) guard.Guard { return v.guard(v.config, v.engine.Ledger.View(), stranger) },
+		Secrets: v.forge.Secrets,
 	}
 }
 
@@ -113,8 +113,10 @@ type tally struct {
 
 func (t *tally) add(what string, err error) {
 	switch {
+	case errors.As(err, new(*ledger.RewoundError)): // A door that has no reader for the output logs this.
+		t.unfinished = errors.Join(ErrUnfinished, err)
 	case errors.Is(err, ErrUnfinished) || patrol.Held(err):
-		t.unfinished = ErrUnfinished
+		t.unfinished = cmp.Or(t.unfinished, ErrUnfinished)
 	case err != nil:
 		t.failures = append(t.failures, fmt.Errorf("%s: %w", what, err))
 	}

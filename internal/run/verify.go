@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,7 @@ import (
 type Verification struct {
 	Dir, Ref string
 	Claim    string // GOAL/CLAIM: only this one, whether or not it binds the commit
+	Fresh    bool   // run every probe, even one that has lately passed on the same files
 	JUnit    string // a file to write
 }
 
@@ -52,7 +54,7 @@ func Verify(ctx context.Context, o Options, v Verification) error {
 	}
 	audit := goal.Audit{Commit: commit}
 	if len(bindings) > 0 {
-		if audit, err = o.audit(ctx, repo, top, c, view, bindings, commit); err != nil {
+		if audit, err = o.audit(ctx, repo, top, c, view, bindings, commit, v.Fresh || v.Claim != ""); err != nil {
 			return err
 		}
 	}
@@ -98,31 +100,29 @@ func (v Verification) bind(ctx context.Context, repo *git.Repo, view ledger.View
 	return bindings, err
 }
 
-func (o Options) audit(ctx context.Context, repo *git.Repo, top string, c config.Config, view ledger.View, bindings []guard.Binding, commit string) (goal.Audit, error) {
+func (o Options) audit(ctx context.Context, repo *git.Repo, top string, c config.Config, view ledger.View, bindings []guard.Binding, commit string, fresh bool) (goal.Audit, error) {
 	s, err := o.openSite(ctx, git.Remote{URL: repo.Dir})
 	if err != nil {
 		return goal.Audit{}, err
 	}
 	defer s.close(ctx)
 	s.private = []string{top}
-	wanted := []string{commit}
+	named := []string{commit}
 	for _, b := range bindings {
-		if good := b.Claim.LastVerified().Commit; !slices.Contains(wanted, good) {
-			if has, _ := repo.Has(ctx, good); has {
-				wanted = append(wanted, good)
-			}
-		}
+		named = append(named, b.Claim.LastVerified().Commit)
 	}
-	if err := s.mirror.FetchCommits(ctx, s.remote, wanted...); err != nil {
+	wanted, err := repo.Existing(ctx, named...)
+	if err != nil {
+		return goal.Audit{}, err
+	}
+	if err := s.mirror.FetchCommits(ctx, s.remote, slices.Sorted(maps.Keys(wanted))...); err != nil {
 		if filter, _ := repo.Text(ctx, "config", "remote.origin.partialclonefilter"); filter != "" {
 			err = fmt.Errorf("this clone is partial; run git fetch --refetch --no-filter origin (%w)", err)
 		}
 		return goal.Audit{}, err
 	}
-	g, err := s.guard(ctx, c, view, false)
-	if err != nil {
-		return goal.Audit{}, err
-	}
+	g := s.guard(c, view, false)
+	g.Fresh = fresh
 	cases, err := g.Load(ctx, bindings)
 	if err != nil {
 		return goal.Audit{}, err

@@ -66,12 +66,16 @@ func (t *task) develop(ctx context.Context) (string, error) {
 		return "", err
 	}
 	ctx = context.WithoutCancel(ctx)
-	work, err := t.commit(ctx, tree, checkpointMessage, parent)
-	if err != nil {
-		return "", err
+	message, err := t.freeze(ctx, answer, tree, held, joined)
+	// If the push is refused, the work is not lost. A checkpoint is a change to what was checked out.
+	work := t.goal.Head.Commit
+	if err == nil && (parent != joined[0] || work == parent) {
+		work, err = t.commit(ctx, tree, checkpointMessage, parent)
 	}
-	t.flight.keep(work) // If the push is refused, the work is not lost.
-	return t.freeze(ctx, answer, tree, held, joined)
+	if err == nil {
+		t.flight.keep(work)
+	}
+	return message, err
 }
 
 // session is the folder in which a goal's Developers keep their one context. It is disposable: without it the next starts afresh.

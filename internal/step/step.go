@@ -25,6 +25,7 @@ type Runner struct {
 	Harness    *harness.Runner
 	Workspaces *workspace.Manager
 	Probes     *probe.Runner
+	Memory     probe.Memory
 	Note       func(text string) // tells the user of something that happened within a step
 }
 
@@ -92,7 +93,12 @@ func (t *task) subject(ctx context.Context, name string, c goal.Candidate) (prob
 	return probe.Subject{Name: name, Commit: c.Commit, Setup: setup}, err
 }
 
-func (t *task) guard() guard.Guard { return guard.Guard{View: t.view, Probes: t.Probes} }
+func (t *task) guard() guard.Guard {
+	return guard.Guard{
+		View: t.view, Repo: t.Repo, Probes: func(context.Context) (*probe.Runner, error) { return t.Probes, nil },
+		Memory: t.Memory, Fresh: t.goal.Replayed == goal.Candidate{}, // as when a person asks for a replay
+	}
+}
 
 // controls returns the controls of a claim's probe, given those of the goal. A reviewer's request has a base of its own.
 func (t *task) controls(ctx context.Context, id string, c *probe.Controls) (*probe.Controls, error) {
@@ -112,6 +118,7 @@ func (t *task) prepareHead(ctx context.Context) (c *probe.Controls, prepared *wo
 	if c.Candidate, err = t.subject(ctx, probe.CandidateName, t.goal.Head); err != nil {
 		return nil, nil, err
 	}
+	t.Workspaces.Release(c.Base.Commit, c.Candidate.Commit, t.goal.Sound.Commit)
 	if prepared, err = t.Workspaces.Prepare(ctx, c.Candidate.Commit, c.Candidate.Setup); err == nil {
 		t.flight.refuse(prepared.Refused)
 	}

@@ -91,17 +91,12 @@ func writtenSubmodules(work string, folders map[string]string) (held []goal.Held
 // storingFilters start the names of the git filters that keep a file's content out of the repository: LFS, git-crypt and transcrypt.
 var storingFilters = []string{"lfs", "git-crypt", "crypt"}
 
-// screenFiltered adds to reasons the files that commit's attributes send through such a filter. Pawl runs none, and would commit them bare.
-func (m *Manager) screenFiltered(ctx context.Context, commit string, files []git.Change, reasons map[string]string) error {
-	dir, err := os.MkdirTemp(m.Dir, "attributes")
-	if err != nil {
-		return err
+// screenFiltered adds to reasons the files that the checked-out attributes send through such a filter. Pawl runs none, and would commit them bare.
+func (m *Manager) screenFiltered(ctx context.Context, w *Workspace, files []git.Change, reasons map[string]string) error {
+	if !w.checkedOut.stamps.has(".gitattributes") {
+		return nil
 	}
-	defer os.RemoveAll(dir)
-	env := environ.Vars{"GIT_INDEX_FILE": filepath.Join(dir, "index")}
-	if _, err := m.Repo.Run(ctx, git.Call{Args: []string{"read-tree", commit}, Env: env}); err != nil {
-		return err
-	}
+	env := environ.Vars{"GIT_INDEX_FILE": filepath.Join(w.root, "index")}
 	var paths strings.Builder
 	for _, c := range files {
 		paths.WriteString(c.Path + "\x00")

@@ -30,7 +30,7 @@ func (m *Manager) copy(p *Prepared, w *Workspace) (*Workspace, error) {
 		w.Close()
 		return nil, fmt.Errorf("copying the workspace: %w", err)
 	}
-	w.Place = m.Box.Show(m.place(work, home, cache), "", p.objects())
+	w.Place = m.Box.Show(m.place(work, home, cache), "", m.snapshots())
 	return w, nil
 }
 

@@ -68,7 +68,7 @@ func (m *Manager) Freeze(ctx context.Context, w *Workspace, commit string) (tree
 	}
 	defer pack.Close()
 	work := sandbox.Mount{Host: filepath.Join(w.root, "work"), Guest: sandbox.Work}
-	untouched, err := w.checkedOut.untouched(work.Host)
+	untouched, err := w.checkedOut.stamps.untouched(work.Host)
 	if err != nil {
 		return "", nil, err
 	}
@@ -91,7 +91,7 @@ func (m *Manager) Freeze(ctx context.Context, w *Workspace, commit string) (tree
 	if tree, err = m.receive(ctx, pack); err != nil {
 		return "", nil, err
 	}
-	return m.holdBack(ctx, commit, tree, work.Host)
+	return m.holdBack(ctx, w, commit, tree)
 }
 
 // notFound is a shell's exit code for a program that does not exist.

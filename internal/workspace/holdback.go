@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,11 +18,11 @@ const (
 	linkMode     = "120000"
 )
 
-// holdBack takes out of tree the changes that an agent must not publish. work is the folder that tree was made of.
-func (m *Manager) holdBack(ctx context.Context, commit, tree, work string) (string, []goal.HeldBack, error) {
+// holdBack takes out of tree the changes that an agent must not publish. w is the workspace that tree was made of.
+func (m *Manager) holdBack(ctx context.Context, w *Workspace, commit, tree string) (string, []goal.HeldBack, error) {
 	changes, diffErr := m.Repo.Diff(ctx, commit, tree)
 	folders, foldersErr := m.folders(ctx, commit)
-	held, submodulesErr := writtenSubmodules(work, folders)
+	held, submodulesErr := writtenSubmodules(filepath.Join(w.root, "work"), folders)
 	if err := cmp.Or(diffErr, foldersErr, submodulesErr); err != nil {
 		return "", nil, err
 	}
@@ -42,7 +43,7 @@ func (m *Manager) holdBack(ctx context.Context, commit, tree, work string) (stri
 			deleted = append(deleted, c.Before.ID)
 		}
 	}
-	if err := m.screen(ctx, commit, files, deleted, reasons); err != nil || len(reasons) == 0 {
+	if err := m.screen(ctx, w, files, deleted, reasons); err != nil || len(reasons) == 0 {
 		return tree, held, err
 	}
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return reasons[c.Path] == "" })
@@ -55,7 +56,7 @@ func (m *Manager) holdBack(ctx context.Context, commit, tree, work string) (stri
 
 // screen adds to reasons the files that are too large, need a filter or bring in a secret.
 // A file that was only moved is let through: to hold it back would lose it.
-func (m *Manager) screen(ctx context.Context, commit string, files []git.Change, deleted []string, reasons map[string]string) error {
+func (m *Manager) screen(ctx context.Context, w *Workspace, files []git.Change, deleted []string, reasons map[string]string) error {
 	slices.Sort(deleted)
 	files = slices.DeleteFunc(files, func(c git.Change) bool {
 		_, moved := slices.BinarySearch(deleted, c.After.ID)
@@ -72,7 +73,7 @@ func (m *Manager) screen(ctx context.Context, commit string, files []git.Change,
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(checkSize(files, sizes), m.screenFiltered(ctx, commit, files, reasons)); err != nil {
+	if err := cmp.Or(checkSize(files, sizes), m.screenFiltered(ctx, w, files, reasons)); err != nil {
 		return err
 	}
 	gone, err := m.readSome(ctx, deleted)

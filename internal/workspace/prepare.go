@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -61,10 +62,10 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 	if err != nil {
 		return err
 	}
-	if err := m.pack(ctx, snapshot, p.objects().Host); err != nil {
+	if err := m.pack(ctx, snapshot); err != nil {
 		return err
 	}
-	if err := m.fill(ctx, p.workspace, snapshot, cache, p.objects()); err != nil || p.script == "" {
+	if err := m.fill(ctx, p.workspace, forEvidence, snapshot, cache); err != nil || p.script == "" {
 		return err
 	}
 	pass := m.Gateway.ForSetup()
@@ -83,21 +84,36 @@ func (m *Manager) setUp(ctx context.Context, p *Prepared) error {
 	return nil
 }
 
-// objects are the snapshot's alone. The mirror's include the ledger, with the Developer's notes.
-func (p *Prepared) objects() sandbox.Mount {
-	return sandbox.Mount{Host: filepath.Join(p.workspace.root, "objects"), Guest: guestObjects}
+// snapshots holds the objects of prepared commits' files alone. The mirror's include the ledger, with the Developer's notes.
+func (m *Manager) snapshots() sandbox.Mount {
+	return sandbox.Mount{Host: filepath.Join(m.Dir, "snapshots"), Guest: guestObjects}
 }
 
-// pack makes dir an object store that holds what commit reaches. It must be on the mirror's file system.
-func (m *Manager) pack(ctx context.Context, commit, dir string) error {
-	if err := os.MkdirAll(filepath.Join(dir, "pack"), 0o755); err != nil {
+// pack adds to the snapshots' objects those that the last one did not have.
+func (m *Manager) pack(ctx context.Context, snapshot string) error {
+	dir := filepath.Join(m.snapshots().Host, "pack")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	_, err := m.Repo.Run(ctx, git.Call{
-		Args:  []string{"pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(dir, "pack", "pack")},
-		Stdin: strings.NewReader(commit + "\n"),
+		Args:  []string{"pack-objects", "--quiet", "--revs", "--window=0", "--compression=1", filepath.Join(dir, "pack")},
+		Stdin: strings.NewReader(snapshot + "\n^" + cmp.Or(m.packed, git.EmptyTree) + "^{tree}\n"),
 	})
+	if err == nil {
+		m.packed = snapshot
+	}
 	return err
+}
+
+// Release discards the prepared commits other than those given, so that the next one can be made of their files.
+func (m *Manager) Release(but ...string) {
+	m.prepared = slices.DeleteFunc(m.prepared, func(p *Prepared) bool {
+		if slices.Contains(but, p.commit) {
+			return false
+		}
+		p.workspace.Close()
+		return true
+	})
 }
 
 // Apart returns a manager that shares no cache and no workspace with m, and whose files go when m's do.

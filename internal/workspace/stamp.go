@@ -1,12 +1,19 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A stamp changes whenever a file does. A program can set a file's mtime, but not its ctime.
@@ -46,33 +53,83 @@ func awaitTick(dir string) error {
 // stamps describe the files and folders of a tree, by path.
 type stamps map[string]stamp
 
-// stampTree stamps what it can read in dir, and enters only the folders that enter accepts. It follows no link.
-func stampTree(dir string, enter func(path string) bool) (stamps, error) {
+// walk calls visit, from several goroutines, with what it can read in dir. It enters the folders that visit accepts, and follows no link.
+// It reports whether it could read everything.
+func walk(dir string, visit func(in *os.Root, path string, s stamp) (enter bool)) (whole bool, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
 	defer root.Close()
+	var (
+		walkers errgroup.Group
+		missed  atomic.Bool
+		below   func(folder *os.Root, prefix string, names []string)
+	)
+	walkers.SetLimit(runtime.NumCPU())
+	below = func(folder *os.Root, prefix string, names []string) {
+		defer folder.Close()
+		for _, name := range names {
+			info, err := folder.Lstat(name)
+			if err != nil {
+				missed.Store(true)
+			}
+			if err != nil || !visit(folder, prefix+name, stampOf(info)) || !info.IsDir() {
+				continue
+			}
+			switch inner, names, err := openFolder(folder, name); {
+			case err != nil:
+				missed.Store(true)
+			case !walkers.TryGo(func() error { below(inner, prefix+name+"/", names); return nil }):
+				below(inner, prefix+name+"/", names)
+			}
+		}
+	}
+	top, names, err := openFolder(root, ".")
+	if err == nil {
+		below(top, "", names)
+	}
+	err = errors.Join(err, walkers.Wait())
+	return !missed.Load(), err
+}
+
+// stampTree stamps what it can read in dir, and enters only the folders that enter accepts.
+func stampTree(dir string, enter func(path string) bool) (stamps, error) {
+	var mu sync.Mutex
 	found := stamps{}
-	return found, fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, _ error) error {
-		if entry == nil || entry.IsDir() && !enter(path) {
-			return fs.SkipDir
+	_, err := walk(dir, func(_ *os.Root, path string, s stamp) bool {
+		if s.mode.IsDir() && !enter(path) {
+			return false
 		}
-		if info, err := entry.Info(); err == nil {
-			found[path] = stampOf(info)
-		}
-		return nil
+		mu.Lock()
+		defer mu.Unlock()
+		found[path] = s
+		return true
 	})
+	return found, err
 }
 
 // untouched lists the files in dir that still have their stamps, each ended by a NUL.
-func (s stamps) untouched(dir string) (*bytes.Buffer, error) {
-	now, err := stampTree(dir, func(path string) bool { return s[path].mode.IsDir() })
-	var list bytes.Buffer
-	for path, stamp := range now {
-		if !stamp.mode.IsDir() && stamp == s[path] {
-			list.WriteString(path + "\x00")
+func (s stamps) untouched(dir string) (io.Reader, error) {
+	var mu sync.Mutex
+	var paths []string
+	_, err := walk(dir, func(_ *os.Root, path string, now stamp) bool {
+		if !now.mode.IsDir() && now == s[path] {
+			mu.Lock()
+			defer mu.Unlock()
+			paths = append(paths, path+"\x00")
+		}
+		return s[path].mode.IsDir()
+	})
+	return strings.NewReader(strings.Join(paths, "")), err
+}
+
+// has reports whether any folder had a file of the given name.
+func (s stamps) has(name string) bool {
+	for file := range s {
+		if path.Base(file) == name {
+			return true
 		}
 	}
-	return &list, err
+	return false
 }

@@ -2,11 +2,13 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,6 +31,8 @@ type Manager struct {
 
 	mu       sync.Mutex
 	prepared []*Prepared // the most recently used last
+	spares   spares
+	packed   string // the last snapshot whose objects were set apart
 	idle     map[string][]*replica
 }
 
@@ -36,8 +40,8 @@ type Manager struct {
 type Workspace struct {
 	Place      sandbox.Place
 	root       string // holds work and home, for a workspace that has its own
-	checkedOut stamps // its files before anything ran, if it can be frozen
-	lasting    bool   // writes to its overlays outlast the command that makes them
+	checkedOut checkout
+	lasting    bool // writes to its overlays outlast the command that makes them
 	close      []func()
 }
 
@@ -106,12 +110,9 @@ func (m *Manager) Checkout(ctx context.Context, commit string) (*Workspace, erro
 	}
 	cache, err := m.throwAwayCache(w)
 	if err == nil {
-		err = m.fill(ctx, w, commit, cache, m.objects())
+		err = m.fill(ctx, w, forAgents, commit, cache)
 	}
-	if err == nil {
-		w.checkedOut, err = stampTree(filepath.Join(w.root, "work"), func(path string) bool { return path != ".git" })
-	}
-	if err := errors.Join(err, awaitTick(w.root)); err != nil {
+	if err != nil {
 		w.Close()
 		return nil, fmt.Errorf("checking out %s: %w", commit, err)
 	}
@@ -119,13 +120,35 @@ func (m *Manager) Checkout(ctx context.Context, commit string) (*Workspace, erro
 }
 
 // fill checks a commit out into a workspace that nothing has run in yet.
-func (m *Manager) fill(ctx context.Context, w *Workspace, commit string, cache, objects sandbox.Mount) error {
-	work := filepath.Join(w.root, "work")
+func (m *Manager) fill(ctx context.Context, w *Workspace, p purpose, commit string, cache sandbox.Mount) error {
+	work, index, objects := filepath.Join(w.root, "work"), filepath.Join(w.root, "index"), m.objects()
+	if p == forEvidence {
+		objects = m.snapshots()
+	}
 	w.Place = m.Box.Show(m.place(w.Place.Mounts[0], w.Place.Mounts[1], cache), "", objects)
-	if err := m.gitDir(filepath.Join(work, ".git"), commit, objects); err != nil {
+	m.reuse(ctx, w, p, commit)
+	if err := m.Repo.Export(ctx, commit, work, index); err != nil {
 		return err
 	}
-	return m.Repo.Export(ctx, commit, work, filepath.Join(work, ".git", "index"))
+	found, err := stampTree(work, func(string) bool { return true })
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(m.gitDir(filepath.Join(work, ".git"), commit, objects), copyFile(index, filepath.Join(work, ".git", "index")), awaitTick(w.root)); err != nil {
+		return err
+	}
+	w.checkedOut, w.close = checkout{commit, found}, slices.Insert(w.close, 0, func() { m.keep(w, p) })
+	return nil
+}
+
+// copyFile keeps the time of an index, by which git tells which files it can trust without reading them.
+func copyFile(from, to string) error {
+	info, statErr := os.Stat(from)
+	data, readErr := os.ReadFile(from)
+	if err := cmp.Or(statErr, readErr); err != nil {
+		return err
+	}
+	return cmp.Or(os.WriteFile(to, data, 0o644), os.Chtimes(to, time.Time{}, info.ModTime()))
 }
 
 // gitDir writes a repository that borrows objects, with HEAD at commit.
