@@ -81,10 +81,10 @@ func (p *pass) complete(ctx context.Context, f *goal.Facts) error {
 func (p *pass) locateReviews(ctx context.Context, r *goal.Reviews) error {
 	for i := 0; r != nil && i < len(r.Asks); i++ {
 		if a := &r.Asks[i]; p.goal.Claim(a.ClaimID()) == nil {
-			if has, err := p.Mirror.Has(ctx, a.Reviewed.Commit); err != nil {
+			if has, err := p.Mirror.Has(ctx, a.Reviewed); err != nil {
 				return err
 			} else if !has {
-				a.Reviewed.Commit = p.goal.Head.Commit
+				a.Reviewed = p.goal.Head.Commit
 			}
 		}
 	}

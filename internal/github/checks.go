@@ -72,6 +72,7 @@ type Result struct {
 	Name, Key      string
 	Pending        bool
 	Passed         bool
+	Stalled        bool // it is pending, and will stay so until a person acts
 	Job            bool // it is a job of GitHub Actions, and so has a log
 	Title, Summary string
 	URL            string // of a commit status
@@ -86,12 +87,13 @@ func (c *Client) CheckRuns(ctx context.Context, commit, name string) ([]Result, 
 	var results []Result
 	err := pages(ctx, c, c.path("/commits/%s/check-runs", commit), query, func(page gh.ListCheckRunsResults) bool {
 		for _, run := range page.CheckRuns {
+			// A run that was called off, or waits for approval, has not tried the code.
+			stalled := slices.Contains([]string{"cancelled", "action_required", "stale"}, run.GetConclusion())
 			results = append(results, Result{
 				ID: run.GetID(), App: run.GetApp().GetID(), Name: run.GetName(), Key: run.GetExternalID(), Job: run.GetApp().GetSlug() == "github-actions",
-				// A run that was called off, or waits for approval, has not tried the code.
-				Pending: run.GetStatus() != "completed" || slices.Contains([]string{"cancelled", "action_required", "stale"}, run.GetConclusion()),
-				Passed:  slices.Contains([]string{"success", "neutral", "skipped"}, run.GetConclusion()),
-				Title:   run.GetOutput().GetTitle(), Summary: run.GetOutput().GetSummary(),
+				Pending: run.GetStatus() != "completed" || stalled, Stalled: stalled,
+				Passed: slices.Contains([]string{"success", "neutral", "skipped"}, run.GetConclusion()),
+				Title:  run.GetOutput().GetTitle(), Summary: run.GetOutput().GetSummary(),
 			})
 		}
 		return true

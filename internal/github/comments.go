@@ -4,15 +4,17 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"time"
 
 	gh "github.com/google/go-github/v66/github"
 )
 
 // A Comment is a comment on an issue or a pull request.
 type Comment struct {
-	ID   int64  `json:"id"`
-	Body string `json:"body"`
-	User User   `json:"user"`
+	ID   int64     `json:"id"`
+	Body string    `json:"body"`
+	User User      `json:"user"`
+	At   time.Time `json:"created_at"`
 }
 
 // Comments lists an issue's comments, oldest first.

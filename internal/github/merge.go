@@ -30,11 +30,12 @@ func (c *Client) Settled(ctx context.Context, number int) (Pull, error) {
 
 // Merge merges a pull request whose head is commit, or puts it in the merge queue. If the head has moved, it does nothing.
 // An admin's token can pass over a branch's protection, so the caller must have seen that nothing blocks the merge.
-func (c *Client) Merge(ctx context.Context, number int, commit string, rules MergeRules) error {
+func (c *Client) Merge(ctx context.Context, number int, commit, message string, rules MergeRules) error {
 	type request struct {
-		SHA    string `json:"sha"`
-		Method string `json:"merge_method,omitempty"`
-		Action string `json:"merge_action,omitempty"`
+		SHA     string `json:"sha"`
+		Message string `json:"commit_message,omitempty"` // or the repository may use the description, where a fence no longer keeps text inert
+		Method  string `json:"merge_method,omitempty"`
+		Action  string `json:"merge_action,omitempty"`
 	}
 	var err error = &MergeRefusal{"the branch's rules allow no method of merging"}
 	if rules.Queue {
@@ -45,7 +46,7 @@ func (c *Client) Merge(ctx context.Context, number int, commit string, rules Mer
 		rules.Methods = nil
 	}
 	for _, method := range rules.Methods {
-		if _, _, err = call[struct{}](ctx, c, http.MethodPut, c.path("/pulls/%d/merge", number), request{SHA: commit, Method: method}); Status(err) != http.StatusMethodNotAllowed {
+		if _, _, err = call[struct{}](ctx, c, http.MethodPut, c.path("/pulls/%d/merge", number), request{SHA: commit, Method: method, Message: message}); Status(err) != http.StatusMethodNotAllowed {
 			break
 		}
 	}

@@ -14,6 +14,7 @@ type Pull struct {
 	NodeID        string
 	Number        int
 	Body          string
+	Base          string
 	Branch, Head  string
 	Fork          bool
 	Closed, Draft bool
@@ -25,7 +26,7 @@ func pullOf(p *gh.PullRequest) Pull {
 	pull := Pull{
 		NodeID: p.GetNodeID(), Number: p.GetNumber(), Body: p.GetBody(), Branch: p.GetHead().GetRef(), Head: p.GetHead().GetSHA(),
 		Fork: p.GetHead().GetRepo().GetID() != p.GetBase().GetRepo().GetID(), Closed: p.GetState() == "closed", Draft: p.GetDraft(),
-		MergeState: p.GetMergeableState(),
+		Base: p.GetBase().GetRef(), MergeState: p.GetMergeableState(),
 	}
 	if p.GetMerged() { // Before that, the field names a test merge.
 		pull.MergeCommit = p.GetMergeCommitSHA()

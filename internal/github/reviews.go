@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"time"
 )
 
 // A Review is one on a pull request.
 type Review struct {
 	Comment
-	State  string `json:"state"` // APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED or PENDING
-	Commit string `json:"commit_id"`
+	State     string    `json:"state"` // APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED or PENDING
+	Commit    string    `json:"commit_id"`
+	Submitted time.Time `json:"submitted_at"`
 }
 
 // A ReviewComment is one on a line of a pull request.

@@ -58,6 +58,7 @@ func (n NewClaim) claim() Claim {
 // A Plan is the Planner's answer.
 type Plan struct {
 	Priorities   []Priority `json:"priorities"`
+	Declined     []Decline  `json:"declined,omitempty"`
 	Preservation []string   `json:"preservation_gate,omitempty"`
 	Acceptance   []string   `json:"acceptance_gate,omitempty"`
 }

@@ -62,6 +62,7 @@ type Claim struct {
 
 	Former  bool      `json:"former_probe,omitempty"` // QA found a gap in it while its probe passed, and that probe must go on passing
 	Control string    `json:"control,omitempty"`      // what showed that its admitted probe can fail
+	Base    Candidate `json:"base,omitzero"`          // where its probe must fail, if that is not the goal's base
 	Good    Candidate `json:"last_good,omitzero"`     // where a regressed claim last held
 	Finding Finding   `json:"finding,omitzero"`
 	History []Event   `json:"history,omitempty"`
@@ -153,6 +154,9 @@ func (g *Goal) Active() []Claim { return g.With(Regressed, Gap, Parked, Untested
 
 // Tally sums up the claims in a few words.
 func (g *Goal) Tally() string {
+	if len(g.Claims) == 0 {
+		return "no claims yet"
+	}
 	parts := []string{fmt.Sprintf("%d of %d claims verified", len(g.With(Verified)), len(g.Active()))}
 	for _, status := range []Status{Regressed, Gap, Parked} {
 		switch n := len(g.With(status)); {

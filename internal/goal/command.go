@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Verb is what a writer tells Pawl to do.
@@ -27,7 +28,8 @@ type Command struct {
 	Where  int // the issue or pull request to reply on; 0 for none
 	Verb   Verb
 	Claims []string // for Retire and Accept
-	Text   string   // for Guide
+	Text   string   // for Guide; for another verb, the lines after its own
+	At     time.Time
 }
 
 // A Reply acknowledges a command.
@@ -46,7 +48,12 @@ type Guidance struct {
 
 // ParseCommand reads what follows "/pawl". A lone word that is no verb is more likely a slip than guidance, and gets help.
 func ParseCommand(text string) Command {
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	rest = strings.TrimSpace(rest)
+	// "Stop, this is wrong" must not start work, as guidance would. "Stop using globals" is guidance.
+	if after, ok := strings.CutPrefix(strings.ToLower(first), string(Stop)); ok && strings.IndexAny(strings.TrimSpace(after), ",.!:;-–—(") == 0 && !strings.HasPrefix(after, " .") {
+		return Command{Verb: Stop}
+	}
 	words := strings.FieldsFunc(strings.TrimRight(first, ".! "), func(r rune) bool { return strings.ContainsRune(" \t\u00a0,`", r) })
 	words = slices.DeleteFunc(words, func(w string) bool { return strings.EqualFold(w, "please") || strings.EqualFold(w, "now") })
 	if len(words) == 0 {
@@ -54,9 +61,9 @@ func ParseCommand(text string) Command {
 	}
 	switch verb := Verb(strings.ToLower(words[0])); {
 	case verb == Retire || verb == Accept:
-		return Command{Verb: verb, Claims: words[1:]}
+		return Command{Verb: verb, Claims: words[1:], Text: rest}
 	case len(words) == 1 && slices.Contains([]Verb{Stop, Continue, Verify, Help}, verb):
-		return Command{Verb: verb}
+		return Command{Verb: verb, Text: rest}
 	case len(strings.Fields(text)) < 2:
 		return Command{Verb: Help}
 	}
@@ -89,15 +96,18 @@ func (g *Goal) obey(c Command, f *Facts) {
 	default:
 		reply.Text, reply.Help = "These are Pawl's commands.", true
 	}
+	if c.Verb != Guide && c.Text != "" {
+		reply.Text += " The lines after the command were not read: give guidance, or another command, in a comment of its own."
+	}
 	g.Replies = append(g.Replies, reply)
 }
 
 func (g *Goal) stopFor(who string) string {
-	if g.State != Running && g.State != Paused {
+	if g.State != Running && g.State != Paused && !g.WantsMerge() {
 		return fmt.Sprintf("The goal is %s, so there is nothing to stop.", g.State)
 	}
-	g.Stop(Halt{Cause: Stopped, Reason: who + " said stop", Remedy: "Continue when you are ready."})
-	return "Stopped. Nothing more is spent until you continue."
+	g.Stop(Halt{Cause: Stopped, Reason: who + " said stop", Remedy: "It waits until you continue."})
+	return "Stopped. Nothing more is spent or merged until you continue."
 }
 
 // resume grants the limits afresh, and gives parked claims their attempts back.
@@ -106,7 +116,7 @@ func (g *Goal) resume(f *Facts) string {
 		g.Offered.Commit, g.Offered.Refusal = "", ""
 		return "Pawl will ask again to merge " + Short(g.Head.Commit) + "."
 	}
-	if g.State != Paused {
+	if g.State != Paused && (g.State != Done || !f.PullClosed) {
 		return fmt.Sprintf("The goal is %s, so there is nothing to continue.", g.State)
 	}
 	if f.PullClosed {
@@ -116,13 +126,17 @@ func (g *Goal) resume(f *Facts) string {
 	if f.Branch == "" {
 		g.Pushed = ""
 	}
-	if g.Halt.Cause == Held {
-		g.Released = g.Initialized
+	reply := "Continuing, with the limits granted afresh."
+	switch g.Halt.Cause {
+	case Held:
+		g.Released, reply = g.Initialized, "Continuing: the claims are approved."
+	case Exposed:
+		reply = "Continuing: that CI may run the agents' code, for every goal in this repository."
 	}
 	g.Cleared = append(g.Cleared, g.Halt.Exposures...)
 	g.State, g.Halt, g.Stalls, g.Synced, g.Budget.Granted = Running, Halt{}, 0, "", g.Budget.Spent
 	g.unpark()
-	return "Continuing, with the limits granted afresh."
+	return reply
 }
 
 func (g *Goal) unpark() {

@@ -53,8 +53,7 @@ func (g *Goal) apply(v Verdict) bool {
 	case c.Bound() && (v.Claimed || v.Record.Uncheckable || v.Record.NoChange): // A working probe outweighs no evidence.
 	case c.Origin.Goal != "": // Only a person can release a merged goal's claim from its probe.
 	case v.Record.NoChange && c.Requested() && !c.Bound():
-		c.Request.Declined = true
-		g.set(c, Retired, v.Finding)
+		g.decline(c, v.Finding)
 	case v.Record.Uncheckable || c.Status == Parked:
 		g.set(c, Parked, v.Finding)
 	case v.Claimed:
@@ -88,6 +87,9 @@ func (g *Goal) verify(c *Claim, v Verdict) bool {
 	c.HeldAtBase = c.HeldAtBase || c.Kind == Change && v.Kind == Keep
 	c.Kind, c.Attempts = v.Kind, 0
 	g.set(c, Verified, v.Finding)
+	if !g.Changed() && g.Merges > 0 { // Its work was merged before it was proved.
+		c.Merged = g.Base.Commit
+	}
 	if c.Kind == Judged {
 		return false
 	}

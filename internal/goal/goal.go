@@ -97,6 +97,7 @@ type Goal struct {
 	Replayed   Candidate `json:"replayed"`             // the last candidate that replay has seen
 	Sound      Candidate `json:"sound"`                // the last one whose setup worked: every verified claim held on it
 	Pushed     string    `json:"pushed,omitempty"`     // where Pawl last saw the goal branch
+	Adopted    string    `json:"adopted,omitempty"`    // the last commit that a person pushed to it
 	Rewrites   int       `json:"rewrites,omitempty"`   // how often a person rewrote the goal branch
 	Checkpoint string    `json:"checkpoint,omitempty"` // a commit of Developer work that was cut short
 	Synced     string    `json:"synced,omitempty"`     // the loop and phase in which the default branch was last merged in
@@ -204,6 +205,7 @@ const (
 	PullLink   = "pull"
 	CheckLink  = "check"
 	HaltLink   = "halt"
+	ClosedLink = "closed"
 	MergeLink  = "merge"
 	ThreadLink = "thread" // an issue for a spec file's goal that needs a person before it has a pull request
 )

@@ -21,7 +21,7 @@ type Work struct {
 }
 
 func (g *Goal) notePull(f Facts) {
-	if link, ok := g.Links[PullLink]; ok && f.Withdrawn != "" {
+	if link, ok := g.Links[PullLink]; ok && g.Merge.Commit == "" {
 		link.Closed = f.PullClosed
 		g.Links[PullLink] = link
 	}
@@ -46,9 +46,14 @@ func (g *Goal) NoteMerge(m Merge) {
 // unmerged, if not "", is a commit with the work that the merge left behind. The Developer starts from it.
 func (g *Goal) Restart(unmerged string) {
 	tip := g.Around.Upstream
+	for i := range g.Claims { // The new base may have a claim's work, and QA has yet to prove it.
+		if c := &g.Claims[i]; !c.Settled() && !c.Bound() && c.Owner != 0 && c.Kind != Keep && c.Base == (Candidate{}) {
+			c.Base = g.Base
+		}
+	}
 	g.Merges++
 	g.Rewrites++
-	g.Branch, g.Pushed, g.Merge, g.Work = Branch(g.ID)+"-"+strconv.Itoa(g.Merges+1), "", Merge{}, Work{}
+	g.Branch, g.Pushed, g.Adopted, g.Merge, g.Work = Branch(g.ID)+"-"+strconv.Itoa(g.Merges+1), "", "", Merge{}, Work{}
 	g.advance(Candidate{Commit: tip, Setup: g.Head.Setup})
 	g.Base, g.Best, g.Below, g.Conflict = g.Head, Best{}, 0, Conflict{}
 	delete(g.Links, PullLink)

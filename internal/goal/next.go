@@ -69,7 +69,9 @@ func (g *Goal) next(now time.Time) Step {
 	case g.State == Done && g.WantsMerge():
 		return g.towardsMerge()
 	case g.State == Done && len(g.With(Regressed)) > 0:
-		return Step{Action: Rest, Reason: "its work is merged; label the reopened issue to have the regression mended"}
+		return Step{Action: Rest, Reason: "a claim has regressed since the merge; label its reopened issue to have it mended"}
+	case g.State == Done && g.Merge.Commit == "" && g.Links[PullLink].Closed:
+		return Step{Action: Rest, Reason: "its pull request was closed without a merge; reopen it, or continue to have a new one"}
 	case g.State == Done:
 		return Step{Action: Rest, Reason: "every claim is verified on " + Short(g.Head.Commit)}
 	case g.State != Running:

@@ -94,6 +94,7 @@ func (g *Goal) Observe(f Facts) {
 	g.Around = f.Around
 	g.Around.Exposures = Uncleared(f.Around.Exposures, g)
 	if f.Withdrawn != "" {
+		g.Rules.Merge = ""
 		// A merge closes the issue of a goal that was only waiting for its checks.
 		if g.State != Cancelled && g.State != Done && (g.Merge.Commit == "" || !g.AwaitsChecks()) {
 			g.Stop(Halt{Cause: Withdrawn, Reason: f.Withdrawn, Remedy: "To carry on, have the issue open and label it again."})
@@ -102,6 +103,9 @@ func (g *Goal) Observe(f Facts) {
 	}
 	g.noteToMend(f.ToMend)
 	news := g.noteReviews(f.Reviews) || g.version() != version || len(g.ToMend) > 0
+	if f.Checks != nil && f.Branch == g.Pushed && g.Merge.Commit == "" {
+		news = g.noteChecks(f.Checks) || news
+	}
 	pushed := g.Merge.Commit == "" && f.Branch != "" && f.Branch != g.Pushed
 	if g.State == Done && (news || g.unsettled(f, pushed)) || g.lifted(f, news || pushed || len(g.With(Parked)) < decided) {
 		g.State, g.Halt = Running, Halt{}
@@ -121,7 +125,7 @@ func (g *Goal) lifted(f Facts, news bool) bool {
 	switch g.Halt.Cause {
 	case LimitReached:
 		running := *g
-		running.State = Running
+		running.State, running.Around.Behind = Running, false // To merge the default branch in would only bring the same pause again.
 		return Next(&running, f.Now).Halt.Cause != LimitReached
 	case QuotaSpent:
 		return f.Named || !g.Halt.Until.IsZero() && !f.Now.Before(g.Halt.Until)
@@ -153,16 +157,26 @@ func (g *Goal) follow(f Facts) {
 	case f.Branch != g.Pushed:
 		g.adopt(f.Branch, f.Rewritten)
 		g.Base.Commit = cmp.Or(f.Fork, g.Base.Commit)
-	case f.Checks != nil:
-		g.Blockers = append(slices.DeleteFunc(g.Blockers, func(b Blocker) bool { return b.ID != SetupBlocker && b.ID != ConflictBlocker }), f.Checks.Failed...)
-		g.Waiting, g.FailsOnBase = f.Checks.Pending, f.Checks.OnBase
 	}
+}
+
+// noteChecks takes in how the required checks stand, and reports whether they have begun or ceased to block the head.
+func (g *Goal) noteChecks(c *Checks) (news bool) {
+	blocked := len(g.Blockers)
+	g.Blockers = append(slices.DeleteFunc(g.Blockers, func(b Blocker) bool { return b.ID != SetupBlocker && b.ID != ConflictBlocker }), c.Failed...)
+	g.Waiting, g.FailsOnBase = c.Pending, c.OnBase
+	return len(g.Blockers) != blocked
 }
 
 // adopt makes a person's push the head candidate. No earlier candidate is ever restored over it.
 func (g *Goal) adopt(commit string, rewritten bool) {
 	g.advance(Candidate{Commit: commit, Setup: g.Head.Setup})
-	g.Pushed, g.Synced, g.Stalls = commit, "", 0
+	g.Pushed, g.Adopted, g.Synced, g.Stalls = commit, commit, "", 0
+	for i := range g.Claims {
+		if c := &g.Claims[i]; c.Kind == Judged && c.Status == Verified && c.Vouched == "" {
+			g.set(c, Untested, Finding{Observation: "A person has pushed since QA scored it, and no probe holds it."})
+		}
+	}
 	g.ForgetBest()
 	if rewritten {
 		g.Rewrites++

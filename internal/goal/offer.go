@@ -28,7 +28,7 @@ func (g *Goal) Reviewable() bool {
 func (g *Goal) WantsMerge() bool {
 	refused := g.Offered.Commit == g.Head.Commit && g.Offered.Refusal != ""
 	return (g.Rules.Merge == WhenDone || g.Rules.Merge == EachLoop) && !g.Local() && (g.State == Running || g.State == Done) &&
-		g.Changed() && g.Merge.Commit == "" && len(g.Blockers) == 0 && g.Reviewable() && !refused
+		g.Changed() && g.Merge.Commit == "" && !g.Links[PullLink].Closed && len(g.Blockers) == 0 && g.Reviewable() && !refused
 }
 
 // towardsMerge is the next step of a goal that wants to merge.
@@ -39,7 +39,7 @@ func (g *Goal) towardsMerge() Step {
 	case g.Around.Gate == Open || g.Around.Gate == Queue:
 		return Step{Action: DoMerge, Reason: Short(g.Head.Commit) + " is verified, and GitHub allows the merge"}
 	}
-	return Step{Action: Wait, Reason: "Pawl will merge " + Short(g.Head.Commit) + " once no review or rule of the repository is in the way"}
+	return Step{Action: Wait, Reason: "Pawl will merge " + Short(g.Head.Commit) + " once no review or rule is in the way and every check is green; the merge box on its pull request says which is not"}
 }
 
 // NoteOffer records the request to merge the head candidate, and GitHub's refusal if there was one.

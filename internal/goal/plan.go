@@ -21,7 +21,24 @@ type Tracked struct {
 func PriorityLink(number int) string { return "priority-" + strconv.Itoa(number) }
 
 // CheckPlan holds the Planner's answer to the rules.
+// A plan that declines all the work that there is needs no priority.
 func (g *Goal) CheckPlan(p Plan) Objections {
+	var o Objections
+	for _, d := range p.Declined {
+		if c := g.Claim(d.ClaimID); c == nil || !c.Requested() || c.Status != Untested {
+			o.hard("declined names %q, which is not a reviewer's new request", d.ClaimID)
+			return o
+		}
+	}
+	after := *g
+	after.Claims = slices.Clone(g.Claims)
+	if after.Decline(p.Declined); len(p.Declined) > 0 && len(p.Priorities)+len(after.Where(Claim.Open))+len(g.Blockers) == 0 {
+		return nil
+	}
+	return after.checkWork(p)
+}
+
+func (g *Goal) checkWork(p Plan) Objections {
 	var o Objections
 	if n := len(p.Priorities); n < 1 || n > g.Rules.MostPriorities() {
 		o.hard("the plan has %d priorities; give 1 to %d", n, g.Rules.MostPriorities())

@@ -44,8 +44,9 @@ func (g *Goal) RecordReplay(replays []Replay) {
 			continue
 		}
 		r.Finding.Observation = g.explain(status, r)
-		if status == Untested && c.Origin.Goal != "" {
-			status = Parked // QA may not write a new probe for a merged goal's claim.
+		// QA may not write a new probe for a merged goal's claim, and only a person may give up a merged one.
+		if status == Untested && c.Origin.Goal != "" || status == Retired && c.Merged != "" {
+			status = Parked
 		}
 		g.set(c, status, r.Finding)
 		if status == Regressed {

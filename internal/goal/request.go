@@ -7,12 +7,11 @@ import (
 
 // A Request is a writer's review, or one of its comments. It becomes a claim, whose probe must fail on the commit that was reviewed.
 type Request struct {
-	ID       int64     `json:"id"`
-	Pull     int       `json:"pull"`
-	Thread   int64     `json:"thread,omitempty"` // the first comment of its thread; 0 for a review's own text
-	By       string    `json:"by"`
-	Reviewed Candidate `json:"reviewed"`
-	Declined bool      `json:"declined,omitempty"` // QA found that it asks for no change
+	ID       int64  `json:"id"`
+	Pull     int    `json:"pull"`
+	Thread   int64  `json:"thread,omitempty"` // the first comment of its thread; 0 for a review's own text
+	By       string `json:"by"`
+	Declined bool   `json:"declined,omitempty"` // the Planner or QA found that it asks for no change
 }
 
 // ClaimID is the id of the request's claim.
@@ -21,7 +20,8 @@ func (r Request) ClaimID() string { return fmt.Sprint("review-", r.ID) }
 // An Ask is a request with its words.
 type Ask struct {
 	Request
-	Text string
+	Text     string
+	Reviewed string // the commit
 }
 
 // Reviews are what writers have said in review of the goal's pull request.
@@ -38,8 +38,8 @@ func (g *Goal) noteReviews(r *Reviews) (work bool) {
 	}
 	for _, a := range r.Asks {
 		if c := g.Claim(a.ClaimID()); c == nil && len(g.Claims) < MaxClaims {
-			a.Reviewed.Setup = g.Head.Setup
-			g.Claims, work = append(g.Claims, Claim{ID: a.ClaimID(), Kind: Document, Text: a.Text, Status: Untested, Request: a.Request}), true
+			reviewed := Candidate{Commit: a.Reviewed, Setup: g.Head.Setup}
+			g.Claims, work = append(g.Claims, Claim{ID: a.ClaimID(), Kind: Document, Text: a.Text, Status: Untested, Request: a.Request, Base: reviewed}), true
 		} else if c != nil && !c.Settled() && c.Text != a.Text {
 			c.Text, c.Attempts, work = a.Text, 0, true
 			g.set(c, Untested, Finding{Observation: "The reviewer changed the request."})
@@ -54,6 +54,24 @@ func (g *Goal) noteReviews(r *Reviews) (work bool) {
 	return work
 }
 
+// A Decline is the Planner's word that a reviewer's comment asks for no change.
+type Decline struct {
+	ClaimID string `json:"claim_id"`
+	Reply   string `json:"reply"`
+}
+
+// Decline retires the requests that a checked plan finds to ask for nothing.
+func (g *Goal) Decline(declines []Decline) {
+	for _, d := range declines {
+		g.decline(g.Claim(d.ClaimID), Finding{Observation: d.Reply})
+	}
+}
+
+func (g *Goal) decline(c *Claim, f Finding) {
+	c.Request.Declined = true
+	g.set(c, Retired, f)
+}
+
 // Requested reports whether the claim is a reviewer's request.
 func (c Claim) Requested() bool { return c.Request.ID != 0 }
 
@@ -64,8 +82,8 @@ func (g *Goal) Urgent() []Claim {
 
 // BaseOf returns the commit on which the probe of a claim, if it is about a change, must fail.
 func (g *Goal) BaseOf(id string) Candidate {
-	if c := g.Claim(id); c != nil && c.Requested() {
-		return c.Request.Reviewed
+	if c := g.Claim(id); c != nil && c.Base != (Candidate{}) {
+		return c.Base
 	}
 	return g.Base
 }

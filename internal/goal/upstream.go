@@ -69,7 +69,7 @@ func (g *Goal) exposed() Halt {
 	return Halt{
 		Cause: Exposed, Exposures: g.Around.Exposures,
 		Reason: "this repository's CI would run what the agents write, before anyone has read it: " + list(g.Around.Exposures),
-		Remedy: "Keep those jobs from running for branches named pawl/**, or continue if you accept the risk.",
+		Remedy: "Keep those jobs from running for branches named pawl/**, and then continue. To continue now accepts the risk.",
 	}
 }
 

@@ -22,29 +22,39 @@ func (r Reader) checks(ctx context.Context, g *goal.Goal) (*goal.Checks, error) 
 	if err != nil || len(required) == 0 {
 		return checks, err
 	}
-	pending, failed, err := r.standing(ctx, required, g.Head.Commit)
-	if checks.Pending = pending; err != nil || len(failed) == 0 {
+	results, err := r.results(ctx, g.Head.Commit)
+	pending, failed := standing(required, results)
+	for _, name := range pending {
+		if slices.ContainsFunc(results, func(r github.Result) bool { return r.Name == name && r.Stalled }) {
+			name += " (which someone must approve or run again)"
+		}
+		checks.Pending = append(checks.Pending, name)
+	}
+	if err != nil || len(failed) == 0 {
 		return checks, err
 	}
-	_, onBase, err := r.standing(ctx, required, g.Base.Commit)
+	base, err := r.results(ctx, g.Base.Commit)
+	_, failedOnBase := standing(required, base)
 	for _, result := range failed {
-		if slices.ContainsFunc(onBase, func(b github.Result) bool { return b.Name == result.Name }) {
+		switch {
+		case slices.ContainsFunc(failedOnBase, func(b github.Result) bool { return b.Name == result.Name }):
 			checks.Pending, checks.OnBase = append(checks.Pending, result.Name+" (which fails on "+g.BaseBranch+" too, and must be mended there)"), true
-		} else {
+		case slices.ContainsFunc(base, func(b github.Result) bool { return b.Name == result.Name && b.Pending && !b.Stalled }):
+			checks.Pending = append(checks.Pending, result.Name+" (which fails, and is still running on "+g.BaseBranch+")")
+		default:
 			checks.Failed = append(checks.Failed, r.blocker(ctx, g, result, checks.Logs))
 		}
 	}
 	return checks, err
 }
 
-func (r Reader) standing(ctx context.Context, required []github.Requirement, commit string) (pending []string, failed []github.Result, err error) {
+func (r Reader) results(ctx context.Context, commit string) ([]github.Result, error) {
 	runs, err := r.GitHub.CheckRuns(ctx, commit, "")
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	statuses, err := r.GitHub.Statuses(ctx, commit)
-	pending, failed = standing(required, append(runs, statuses...))
-	return pending, failed, err
+	return append(runs, statuses...), err
 }
 
 // standing holds results to requirements. A check that has not reported is pending, never passed. Of an App's runs, only the newest counts.

@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -35,7 +34,7 @@ func (r Reader) Commands(ctx context.Context, number int, heard func(id int64) b
 		if trusted, err := r.GitHub.CanWrite(ctx, comment.User); err != nil {
 			return nil, err
 		} else if trusted {
-			c.ID, c.By, c.Where = comment.ID, comment.User.Login, number
+			c.ID, c.By, c.Where, c.At = comment.ID, comment.User.Login, number, comment.At
 			found = append(found, c)
 		}
 	}
@@ -73,6 +72,5 @@ func (r Reader) steering(ctx context.Context, g *goal.Goal) (all []goal.Command,
 		}
 		all = append(all, commands...)
 	}
-	slices.SortFunc(all, func(a, b goal.Command) int { return cmp.Compare(a.ID, b.ID) })
 	return all, nil
 }

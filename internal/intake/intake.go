@@ -4,8 +4,10 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
@@ -60,15 +62,17 @@ func (r Reader) Intake(ctx context.Context, g *goal.Goal, others []*goal.Goal) (
 	if err := r.pull(ctx, g, &facts); err != nil {
 		return facts, "", err
 	}
-	said, err := r.onPriorities(ctx, g, facts.Withdrawn == "" && g.State != goal.Done)
-	if facts.Commands = append(facts.Commands, said...); err != nil || facts.Withdrawn != "" {
+	said, err := r.onPriorities(ctx, g, facts.Withdrawn == "" && g.Merge.Commit == "")
+	facts.Commands = append(facts.Commands, said...)
+	slices.SortFunc(facts.Commands, func(a, b goal.Command) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	if err != nil || facts.Withdrawn != "" {
 		return facts, "", err
 	}
 	if g.Issue != 0 {
 		facts.ToMend = goal.ToMend(others, g.Issue)
 		text, err = r.readSpec(ctx, g, issue, &facts)
 	}
-	if err == nil && g.State != goal.Done && g.Changed() && g.Phase == goal.Concluded && g.Replayed == g.Head {
+	if err == nil && g.Merge.Commit == "" && g.Changed() && g.Phase == goal.Concluded && g.Replayed == g.Head {
 		facts.Checks, err = r.checks(ctx, g)
 	}
 	return facts, text, err

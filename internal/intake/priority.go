@@ -8,22 +8,27 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 )
 
-// onPriorities returns what writers have said on the issues of unfinished priorities. To close one as not planned retires its open claims.
+// onPriorities returns what writers have said on a goal's sub-issues. To close one as not planned retires its open claims.
 // Unless the goal is live, only issues that the guard has reopened count, and only for retiring: other commands there are for the repair.
 func (r Reader) onPriorities(ctx context.Context, g *goal.Goal, live bool) (all []goal.Command, err error) {
 	var children []github.Issue
-	for _, t := range g.Priorities {
-		link, open := g.Links[goal.PriorityLink(t.Number)], slices.DeleteFunc(g.Owned(t), goal.Claim.Settled)
+	if live && g.Issue != 0 && len(g.Priorities) > 0 {
+		if children, err = r.GitHub.SubIssues(ctx, g.Issue); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range append([]goal.Tracked{{}}, g.Priorities...) {
+		link, open := g.Links[goal.GatesLink], []goal.Claim(nil)
+		if t.Number != 0 {
+			link, open = g.Links[goal.PriorityLink(t.Number)], slices.DeleteFunc(g.Owned(t), goal.Claim.Settled)
+		}
 		guilty := slices.ContainsFunc(open, func(c goal.Claim) bool { return c.Guilty != "" })
-		if link.Number == 0 || link.Gone || len(open) == 0 || !guilty && (!live || link.Closed) {
+		pending, listed := live && len(open) > 0 && !link.Closed, slices.ContainsFunc(children, func(i github.Issue) bool { return i.Number == link.Number })
+		// A finished issue is not worth a request of its own.
+		if link.Number == 0 || link.Gone || !guilty && !pending && !listed {
 			continue
 		}
-		if children == nil && live {
-			if children, err = r.GitHub.SubIssues(ctx, g.Issue); err != nil {
-				return nil, err
-			}
-		}
-		said, err := r.onIssue(ctx, g, link.Number, children)
+		said, err := r.onIssue(ctx, g, link.Number, children, guilty || pending)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +45,7 @@ func (r Reader) onPriorities(ctx context.Context, g *goal.Goal, live bool) (all 
 }
 
 // onIssue returns the new commands on an issue, which it reads only if it is not among those at hand.
-func (r Reader) onIssue(ctx context.Context, g *goal.Goal, number int, atHand []github.Issue) (said []goal.Command, err error) {
+func (r Reader) onIssue(ctx context.Context, g *goal.Goal, number int, atHand []github.Issue, retirable bool) (said []goal.Command, err error) {
 	var issue github.Issue
 	if i := slices.IndexFunc(atHand, func(i github.Issue) bool { return i.Number == number }); i >= 0 {
 		issue = atHand[i]
@@ -50,7 +55,7 @@ func (r Reader) onIssue(ctx context.Context, g *goal.Goal, number int, atHand []
 	if err == nil && issue.Comments > 0 {
 		said, err = r.Commands(ctx, number, g.Heard)
 	}
-	if err != nil || !issue.Closed() || issue.Reason != "not_planned" {
+	if err != nil || !retirable || !issue.Closed() || issue.Reason != "not_planned" {
 		return said, err
 	}
 	events, err := r.GitHub.Events(ctx, number)
@@ -58,7 +63,7 @@ func (r Reader) onIssue(ctx context.Context, g *goal.Goal, number int, atHand []
 		if e.Kind == "closed" {
 			trusted, err := r.GitHub.CanWrite(ctx, e.Actor)
 			if trusted { // Events and comments are numbered apart.
-				said = append(said, goal.Command{ID: -e.ID, By: e.Actor.Login, Verb: goal.Retire})
+				said = append(said, goal.Command{ID: -e.ID, By: e.Actor.Login, At: e.At, Verb: goal.Retire})
 			}
 			return said, err
 		}

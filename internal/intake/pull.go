@@ -16,22 +16,24 @@ func (r Reader) pull(ctx context.Context, g *goal.Goal, facts *goal.Facts) error
 		read = r.GitHub.Settled
 	}
 	pull, err := read(ctx, number)
-	if facts.PullClosed = pull.Closed && pull.MergeCommit == ""; pull.MergeCommit != "" {
+	// A pull request that a person has pointed at another branch is not the goal's to merge, and its merge is not the goal's.
+	merged := pull.MergeCommit != "" && pull.Base == g.BaseBranch
+	if facts.PullClosed = pull.Closed && !merged; merged {
 		facts.Merge = goal.Merge{Commit: pull.MergeCommit, Head: pull.Head}
 	}
-	if err != nil || pull.Closed || facts.Withdrawn != "" {
+	if err != nil || facts.PullClosed || merged && g.State == goal.Done || facts.Withdrawn != "" {
 		return err
 	}
 	reviews, commands, err := r.reviews(ctx, g, number)
 	facts.Reviews, facts.Commands = reviews, append(facts.Commands, commands...)
-	if err != nil || !g.WantsMerge() || pull.Draft || pull.Head != g.Head.Commit || reviews.Objected {
+	if err != nil || !g.WantsMerge() || pull.Closed || pull.Draft || pull.Base != g.BaseBranch || pull.Head != g.Head.Commit || reviews.Objected {
 		return err
 	}
 	rules, err := r.GitHub.MergeRules(ctx, g.BaseBranch)
 	switch state := pull.MergeState; {
-	case rules.Queue && state != "dirty" && state != "blocked":
+	case rules.Queue && (state == "clean" || state == "has_hooks" || state == "behind"):
 		facts.Around.Gate = goal.Queue
-	case state == "clean" || state == "unstable" || state == "has_hooks":
+	case state == "clean" || state == "has_hooks": // Not "unstable": a check that no rule requires is red, or still running.
 		facts.Around.Gate = goal.Open
 	case state == "behind":
 		facts.Around.Gate = goal.OutOfDate

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
@@ -38,20 +40,24 @@ func (r Reader) reviews(ctx context.Context, g *goal.Goal, pull int) (*goal.Revi
 	return found, slices.DeleteFunc(commands, func(c goal.Command) bool { return g.Heard(c.ID) }), nil
 }
 
+var beforeCommand = regexp.MustCompile(`(?ism)\A(.*?)(^[^\S\n]*/pawl\b|\z)`)
+
 // sortOut takes the given reviews, and those of the comments that belong to them. The text of an approval asks for nothing.
 func sortOut(pull int, reviews []github.Review, comments []github.ReviewComment) (found *goal.Reviews, commands []goal.Command) {
 	found = &goal.Reviews{Pull: pull}
 	take := func(c github.Comment, thread int64, commit, place string) {
 		text := spec.Readable(c.Body)
 		command, commanded := ParseComment(c.Body)
-		switch _, own := marker.Read(c.Body); {
-		case own || text == "":
-		case commanded:
-			command.ID, command.By, command.Where = c.ID, c.User.Login, pull
-			commands = append(commands, command)
-		case place != "":
-			request := goal.Request{ID: c.ID, Pull: pull, Thread: thread, By: c.User.Login, Reviewed: goal.Candidate{Commit: commit}}
-			found.Asks = append(found.Asks, goal.Ask{Request: request, Text: fmt.Sprintf("What %s asks %s is done: %s", c.User.Login, place, plain.Head(text, maxRequest))})
+		if _, own := marker.Read(c.Body); own {
+			return
+		}
+		if commanded {
+			command.ID, command.By, command.Where, command.At = c.ID, c.User.Login, pull, c.At
+			commands, text = append(commands, command), strings.TrimSpace(beforeCommand.FindStringSubmatch(text)[1])
+		}
+		if text != "" && place != "" {
+			request := goal.Request{ID: c.ID, Pull: pull, Thread: thread, By: c.User.Login}
+			found.Asks = append(found.Asks, goal.Ask{Request: request, Reviewed: commit, Text: fmt.Sprintf("%s asks %s: %s", c.User.Login, place, plain.Head(text, maxRequest))})
 		}
 	}
 	standing, objects := map[int64]bool{}, map[string]bool{}
@@ -59,7 +65,8 @@ func sortOut(pull int, reviews []github.Review, comments []github.ReviewComment)
 		if v.State != "COMMENTED" && v.State != "PENDING" {
 			objects[v.User.Login] = v.State == "CHANGES_REQUESTED"
 		}
-		if standing[v.ID] = v.State != "PENDING" && v.State != "DISMISSED"; standing[v.ID] {
+		// The comments of a dismissed review stand: any push can dismiss an approval.
+		if standing[v.ID], v.At = v.State != "PENDING", v.Submitted; standing[v.ID] && v.State != "DISMISSED" {
 			take(v.Comment, 0, v.Commit, map[bool]string{true: "in review"}[v.State != "APPROVED"])
 		}
 	}

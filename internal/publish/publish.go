@@ -57,9 +57,13 @@ func (p *Publisher) ledgerURL() string { return p.RepoURL + "/blob/" + ledger.Br
 
 func (p *Publisher) page(ctx context.Context, g *goal.Goal, view ledger.View) (page render.Page, err error) {
 	paths := ledger.Paths(g.ID)
-	page = render.Page{Goal: g, Ledger: p.ledgerURL(), Folder: paths.Folder()}
+	page = render.Page{Goal: g, Repo: p.RepoURL, Ledger: p.ledgerURL(), Folder: paths.Folder()}
 	if n := len(g.Loops); n > 0 {
 		page.Evidence = paths.Evidence(g.Loops[n-1].Loop)
+	}
+	spec, err := view.Read(ctx, paths.File(ledger.SpecFile))
+	if page.Spec = spec[0]; err != nil {
+		return page, err
 	}
 	if page.Probes, err = view.Probes(ctx, g.ID, g.Where(goal.Claim.Runnable)); err == nil {
 		page.Setup, err = view.Setup(ctx, g.ID, g.Head)
@@ -89,7 +93,7 @@ func (e *edition) parts() []part {
 	for _, c := range e.page.Where(goal.Claim.Requested) {
 		parts = append(parts, func(ctx context.Context) error { return e.answer(ctx, c) })
 	}
-	return append(parts, e.gates, e.unownedQuestion, e.ready, e.status, e.pause, e.unmerged)
+	return append(parts, e.gates, e.unownedQuestion, e.ready, e.status, e.pause, e.unmerged, e.close)
 }
 
 // insist repeats a part whose write may or may not have landed. The part looks first, after a wait for GitHub's lists to catch up.

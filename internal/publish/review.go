@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
@@ -42,24 +41,4 @@ func (e *edition) inThread(ctx context.Context, r goal.Request, key, text string
 		return goal.Link{Gone: true}, nil
 	}
 	return goal.Link{ID: id}, err
-}
-
-// Merge asks GitHub to merge a goal's head candidate, and returns its reason if it refuses.
-func (p *Publisher) Merge(ctx context.Context, g *goal.Goal) (refusal string, err error) {
-	rules, err := p.GitHub.MergeRules(ctx, g.BaseBranch)
-	if err == nil {
-		err = p.GitHub.Merge(ctx, g.Links[goal.PullLink].Number, g.Head.Commit, rules)
-	}
-	if refused, ok := errors.AsType[*github.MergeRefusal](err); ok {
-		return refused.Reason, nil
-	}
-	return "", err
-}
-
-// unmerged tells people, once, that GitHub has refused the merge.
-func (e *edition) unmerged(ctx context.Context) error {
-	if e.page.Offered.Refusal == "" {
-		return nil
-	}
-	return e.once(ctx, e.page.Links[goal.PullLink].Number, goal.MergeLink, e.page.Offered.Nth, e.page.Unmerged())
 }

@@ -21,7 +21,9 @@ func (p Page) Progress(now time.Time) string {
 		b.add("Next step: %s, because %s.", next.Action, inline(next.Reason))
 	case p.State != goal.Done:
 		b.add("%s", p.halted())
-	case p.Merge.Commit == "":
+	case len(p.With(goal.Regressed)) > 0 || p.Links[goal.PullLink].Closed && p.Merge.Commit == "":
+		b.add("But %s.", inline(next.Reason))
+	case p.Merge.Commit == "" && p.Changed():
 		b.add("Its pull request is ready for you to review and merge.")
 	}
 	if p.Estimate > 0 && p.State != goal.Done {
@@ -34,12 +36,15 @@ func (p Page) Progress(now time.Time) string {
 	if len(p.RefusedHosts) > 0 {
 		b.add("The sandbox was refused these hosts: %s. To allow one, list it under `hosts` in `.github/pawl.yml`.", inline(strings.Join(p.RefusedHosts, ", ")))
 	}
-	limits := p.Budget.Limits
+	limits, since := p.Budget.Limits, ""
+	if granted := p.Budget.Granted; granted.Loops > 0 {
+		since = fmt.Sprintf(", granted afresh after loop %d", granted.Loops)
+	}
 	links := fmt.Sprintf("[Ledger](%s)", p.Ledger+p.Folder)
 	if n := p.Links[goal.PullLink].Number; n != 0 {
 		links = fmt.Sprintf("Pull request #%d · %s", n, links)
 	}
-	b.add("%s\nUsed: %s, %s. Limits: %s, $%g, %d tokens.", links, goal.Count(p.Loop, "loop"), p.Budget.Spent, goal.Count(limits.Loops, "loop"), limits.USD, limits.Tokens)
+	b.add("%s\nUsed: %s, %s. Limits%s: %s, $%g, %g million tokens.", links, goal.Count(p.Loop, "loop"), p.Budget.Spent, since, goal.Count(limits.Loops, "loop"), limits.USD, float64(limits.Tokens)/1e6)
 	p.claimTable(&b, p.Active())
 	return b.end(p.folder())
 }
@@ -59,7 +64,7 @@ func Estimate(g *goal.Goal) string {
 	if n := len(g.Loops); n > 0 && !g.Budget.Spent.Unpriced {
 		text += fmt.Sprintf(", and at the rate so far $%.2f, against $%g", g.Budget.Spent.USD/float64(n)*float64(max(g.Estimate, n)), g.Budget.Limits.USD)
 	}
-	if g.Estimate > g.Budget.Limits.Loops {
+	if g.Estimate > g.Budget.Limits.Loops && g.Halt.Cause != goal.LimitReached {
 		return text + ". Expect a pause, unless you raise limits.loops."
 	}
 	return text + "."
@@ -87,7 +92,7 @@ func (p Page) Answer(c goal.Claim) string {
 		b.add("Done in %s. %s\n\nIts probe passes there, and %s: %s", goal.Short(c.LastVerified().Commit), inline(f.Observation), c.Control, p.link(f.Log))
 	}
 	if c.Request.Thread == 0 {
-		b.add("> %s", inline(c.Text))
+		b.add("That answers [the review by %s](%s).", inline(c.Request.By), fmt.Sprintf("%s/pull/%d#pullrequestreview-%d", p.Repo, c.Request.Pull, c.Request.ID))
 	}
 	return b.end(p.folder())
 }

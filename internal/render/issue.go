@@ -2,8 +2,10 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
 )
 
 // Priority is the body of a priority's issue. A fix has no issue for its gates, and keeps them here.
@@ -107,6 +109,10 @@ func (p Page) Pull() string {
 		b.add("Closes %s. Every claim below holds on %s.", p.name(), p.Head.Commit)
 	}
 	p.cautions(&b)
+	b.add("## What was asked\n\n%s", code("text", plain.Head(strings.TrimSpace(p.Spec), 1500)))
+	for _, g := range p.Guidance {
+		b.add("%s added: %s", inline(g.By), inline(g.Text))
+	}
 	b.add("## Evidence\n\nPawl ran each probe itself, in a clean copy of the commit. A control shows that a probe can fail, not that it asks the right question: that is for you to read.")
 	if p.Setup != "" {
 		b.add("%s", folded("The setup script, which runs before the probes", code("sh", p.Setup)))

@@ -12,7 +12,9 @@ import (
 type Page struct {
 	*goal.Goal
 	Probes   map[string]string // admitted probes by claim id
+	Spec     string
 	Setup    string
+	Repo     string // its URL
 	Ledger   string // the URL of the ledger's root, ending in a slash
 	Folder   string // the goal's folder, from the ledger's root
 	Evidence string // the latest evidence file, likewise; empty before the first loop ends

@@ -27,7 +27,7 @@ func (t *task) develop(ctx context.Context) (string, error) {
 	if c := t.goal.Conflict; c.Commit != "" {
 		parent, joined = c.Commit, append(joined, c.Upstream)
 	} else if !t.goal.Rules.Has(goal.WarmStart) {
-		parent = t.goal.Base.Commit
+		parent = cmp.Or(t.goal.Adopted, t.goal.Base.Commit)
 	}
 	w, err := t.Workspaces.Checkout(ctx, parent)
 	if err != nil {

@@ -25,6 +25,9 @@ func (t *task) plan(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if t.goal.Decline(plan.Declined); len(plan.Priorities) == 0 {
+		return "the review asks for no change", nil
+	}
 	return t.begin(plan), nil
 }
 

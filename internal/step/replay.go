@@ -84,7 +84,7 @@ func (t *task) ownCases(ctx context.Context, c *probe.Controls) ([]guard.Case, e
 		if each.Claim.Merged != "" { // It holds on base now.
 			kind = goal.Keep
 		}
-		if each.Claim.Kind == goal.Keep && each.Claim.Origin.Goal == "" && !each.Regressed && !t.goal.Local() {
+		if kind == goal.Keep && each.Claim.Origin.Goal == "" && !each.Regressed && !t.goal.Local() {
 			each.Base = probe.Under(c.Base.Name, c.Base.Commit, c.Base.Setup, c.Candidate.Setup)
 		}
 		own, err := t.controls(ctx, each.Claim.ID, c)

@@ -100,13 +100,13 @@ func (t *task) guard() guard.Guard {
 	}
 }
 
-// controls returns the controls of a claim's probe, given those of the goal. A reviewer's request has a base of its own.
+// controls returns the controls of a claim's probe, given those of the goal. Some claims have a base of their own.
 func (t *task) controls(ctx context.Context, id string, c *probe.Controls) (*probe.Controls, error) {
 	if t.goal.BaseOf(id) == t.goal.Base {
 		return c, nil
 	}
-	reviewed, err := t.subject(ctx, "the reviewed commit", t.goal.BaseOf(id))
-	return &probe.Controls{Repo: c.Repo, Base: reviewed, Candidate: c.Candidate}, err
+	base, err := t.subject(ctx, "its own base", t.goal.BaseOf(id))
+	return &probe.Controls{Repo: c.Repo, Base: base, Candidate: c.Candidate}, err
 }
 
 // prepareHead runs setup on the head candidate, unless this run already has.

@@ -23,9 +23,9 @@ func (t *task) sync(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if i := slices.IndexFunc(conflicts, func(path string) bool { return strings.HasPrefix(strings.ToLower(path), ".github/") }); i >= 0 {
-		g.Stop(goal.Halt{Cause: goal.NeedsPerson, Reason: plain.Line(conflicts[i]) + " conflicts with " + g.BaseBranch + ", and only people may change it", Remedy: mergeByHand})
-		return "paused: " + g.Halt.Reason, nil
+	if reason, err := t.unresolvable(ctx, tree, conflicts); reason != "" || err != nil {
+		g.Stop(goal.Halt{Cause: goal.NeedsPerson, Reason: reason, Remedy: mergeByHand})
+		return "paused: " + reason, err
 	}
 	message := fmt.Sprintf("Merge %s into %s\n\nPawl-Goal: %s", plain.Title(g.BaseBranch), g.Branch, g.ID)
 	commit, err := t.Repo.Commit(ctx, tree, message, time.Now(), g.Head.Commit, upstream)
@@ -38,6 +38,24 @@ func (t *task) sync(ctx context.Context) (string, error) {
 	}
 	g.Clash(commit, conflicts)
 	return g.Blockers[len(g.Blockers)-1].Reason, err
+}
+
+// unresolvable says why a merge's conflicts are a person's to resolve, if they are. Where git writes no
+// markers, Pawl could not tell a resolution from the loss of someone's change.
+func (t *task) unresolvable(ctx context.Context, tree string, conflicts []string) (reason string, err error) {
+	if len(conflicts) == 0 {
+		return "", nil
+	}
+	marked, err := t.Repo.Markers(ctx, tree)
+	for _, path := range conflicts {
+		switch what := plain.Line(path) + " conflicts with " + t.goal.BaseBranch; {
+		case strings.HasPrefix(strings.ToLower(path), ".github/"):
+			return what + ", and only people may change it", err
+		case marked[path] == 0:
+			return what + ", and one side's change must be chosen: it is binary, or was deleted or moved", err
+		}
+	}
+	return "", err
 }
 
 const mergeByHand = `Merge the default branch into the goal's branch yourself, or press "Update branch" on the pull request. Pawl then carries on.`

@@ -19,6 +19,8 @@ import (
 // Folder is where a repository keeps its workflows.
 const Folder = ".github/workflows"
 
+const unreadable = "cannot be read, so Pawl cannot tell what it does"
+
 type workflow struct {
 	On          ast.Node            `yaml:"on"`
 	Env         ast.Node            `yaml:"env"`
@@ -29,8 +31,14 @@ type workflow struct {
 type job struct {
 	Permissions ast.Node `yaml:"permissions"`
 	RunsOn      ast.Node `yaml:"runs-on"`
-	Strategy    ast.Node `yaml:"strategy"`
-	Uses        string   `yaml:"uses"`
+	Strategy    struct {
+		Matrix ast.Node `yaml:"matrix"`
+	} `yaml:"strategy"`
+	Uses  string `yaml:"uses"`
+	Steps []struct {
+		Uses string   `yaml:"uses"`
+		With ast.Node `yaml:"with"`
+	} `yaml:"steps"`
 }
 
 // Exposures lists, in words, what the workflows among files would expose if branch were pushed and proposed for base.
@@ -42,11 +50,11 @@ func Exposures(files map[string][]byte, branch, base string) []string {
 		switch {
 		case !strings.HasSuffix(name, ".yml") && !strings.HasSuffix(name, ".yaml"):
 		case err != nil:
-			risks = []string{"cannot be read, so Pawl cannot tell what it does"}
+			risks = []string{unreadable}
 		case startsFor(w.On, branch, base):
-			risks = w.risks(files, getsCode, 0)
+			risks = w.risks(files, false, 0)
 		case privileged(w.On):
-			risks = w.risks(files, getsProposedCode, 0)
+			risks = w.risks(files, true, 0)
 		}
 		slices.Sort(risks)
 		for _, risk := range slices.Compact(risks) {
@@ -80,22 +88,36 @@ func text(n ast.Node) string {
 }
 
 var (
-	// A job that matches neither of these never has the code: it only labels, greets, or runs Pawl.
-	getsCode         = regexp.MustCompile(`(?i)checkout|\bgit\b|clone|artifact|docker/|tarball|zipball|uses: "?\./|\.github/workflows/`)
-	getsProposedCode = regexp.MustCompile(`(?i)\.head[._]|head_ref|refs/pull/|merge_commit_sha|pr checkout|artifact|\.github/workflows/`)
+	// harmless are the actions that never run a branch's code. A copy of Pawl's own may have any name, and is known by an input.
+	harmless      = regexp.MustCompile(`(?i)^actions/(labeler|stale|first-interaction|add-to-project)@|^[^/]+/pawl@|\bapp_key:`)
+	namesProposed = regexp.MustCompile(`(?i)\.head[._]|head_ref|refs/pull/|merge_commit_sha|pr checkout|artifact|\.github/workflows/`)
 
 	secret     = regexp.MustCompile(`(?i)\bsecrets(?:\.(\w+)|\s*[\[)]|: inherit)`)
-	expression = regexp.MustCompile(`(?s)\$\{\{.*?\}\}|secrets: inherit`)
-	hosted     = regexp.MustCompile(`^[-\s"']*(ubuntu|windows|macos)-[\w.-]+["']?$`)
+	expression = regexp.MustCompile(`(?s)\$\{\{.*\}\}|secrets: inherit`)
 )
+
+// mayHaveCode errs towards yes, since any action or command can fetch a branch.
+func (j job) mayHaveCode() bool {
+	for _, step := range j.Steps {
+		if !harmless.MatchString(step.Uses + " " + text(step.With)) {
+			return true
+		}
+	}
+	return j.Uses != ""
+}
 
 // maxCalls is how deep GitHub lets workflows call each other.
 const maxCalls = 10
 
-func (w workflow) risks(files map[string][]byte, hasCode *regexp.Regexp, depth int) (risks []string) {
+// risks lists what the workflow's jobs expose. One that starts with the default branch's code counts only if it names the proposed code.
+func (w workflow) risks(files map[string][]byte, fromDefault bool, depth int) (risks []string) {
 	for _, node := range w.Jobs {
 		var j job
-		if !hasCode.MatchString(text(node)) || yaml.NodeToValue(node, &j) != nil {
+		if node == nil || yaml.NodeToValue(node, &j) != nil {
+			risks = append(risks, unreadable)
+			continue
+		}
+		if !j.mayHaveCode() || fromDefault && !namesProposed.MatchString(text(w.Env)+text(node)) {
 			continue
 		}
 		for _, m := range secret.FindAllStringSubmatch(strings.Join(expression.FindAllString(text(w.Env)+text(node), -1), " "), -1) {
@@ -116,16 +138,8 @@ func (w workflow) risks(files map[string][]byte, hasCode *regexp.Regexp, depth i
 		}
 		if name, local := strings.CutPrefix(j.Uses, "./"+Folder+"/"); local && depth < maxCalls {
 			called, _ := parse(files[name]) // If it cannot be read, that is reported under its own name.
-			risks = append(risks, called.risks(files, hasCode, depth+1)...)
+			risks = append(risks, called.risks(files, fromDefault, depth+1)...)
 		}
 	}
 	return risks
-}
-
-func (j job) mayBeSelfHosted() bool {
-	label := strings.TrimSpace(text(j.RunsOn))
-	if strings.Contains(label, "matrix.") {
-		return strings.Contains(label+text(j.Strategy), "self-hosted")
-	}
-	return label != "" && !hosted.MatchString(label)
 }

@@ -9,6 +9,8 @@ func TestExposures(t *testing.T) {
 	const (
 		steps  = "jobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v5\n"
 		secret = steps + "      - run: make\n        env: {A: '${{ secrets.NPM }}'}\n"
+		matrix = "on: push\njobs:\n  test:\n    runs-on: ${{ matrix.os }}\n    steps: [{run: make}]\n    strategy: {matrix: "
+		own    = "ci.yml may use a self-hosted runner"
 		reads  = "ci.yml reads the secret NPM"
 	)
 	for text, want := range map[string]string{
@@ -37,7 +39,14 @@ func TestExposures(t *testing.T) {
 		"on: push\npermissions: write-all\n" + steps + "    permissions: {contents: read}\n":                      "",
 		"on: push\n" + steps + "    permissions: {id-token: write}\n":                                             "ci.yml asks for a write or identity token",
 		"on: push\n" + strings.Replace(steps, "ubuntu-latest", "[ubuntu-24.04, gpu]", 1):                          "ci.yml may use a self-hosted runner",
-		"on: push\n" + strings.Replace(steps, "ubuntu-latest", "${{ matrix.os }}", 1):                             "",
+		"on: push\n" + strings.Replace(steps, "ubuntu-latest", "ubuntu-self-hosted", 1):                           own,
+		matrix + "{os: [ubuntu-latest, macos-15-intel], go: [1.26]}}\n":                                           "",
+		matrix + "{os: [ubuntu-latest], include: [{os: gpu-box}]}}\n":                                             own,
+		matrix + "'${{ fromJSON(vars.M) }}'}\n":                                                                   own,
+
+		"on: push\n" + strings.Replace(secret, "actions/checkout", "acme/setup", 1):                 reads,
+		"on: push\n" + strings.Replace(secret, "secrets.NPM", `format("{{}}{0}", secrets.NPM)`, 1):  reads,
+		"on: pull_request_target\nenv: {R: '${{ github.event.pull_request.head.sha }}'}\n" + secret: reads,
 
 		"on: push\njobs: {call: {uses: ./.github/workflows/called.yml, secrets: inherit}}":                       "ci.yml may use a self-hosted runner; ci.yml reads secrets",
 		"on: pull_request\njobs: {pawl: {steps: [{uses: me/pawl@v1, with: {key: '${{ secrets.MODEL_KEY }}'}}]}}": "",

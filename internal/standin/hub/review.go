@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 var reviewRoutes = []route{
@@ -22,31 +23,33 @@ var reviewRoutes = []route{
 const Reviewed Kind = "reviewed"
 
 type reviewJSON struct {
-	ID     int64    `json:"id"`
-	User   userJSON `json:"user"`
-	Body   string   `json:"body"`
-	State  string   `json:"state"`
-	Commit string   `json:"commit_id"`
+	ID     int64     `json:"id"`
+	User   userJSON  `json:"user"`
+	Body   string    `json:"body"`
+	State  string    `json:"state"`
+	Commit string    `json:"commit_id"`
+	At     time.Time `json:"submitted_at"`
 }
 
 type reviewCommentJSON struct {
-	ID      int64    `json:"id"`
-	Review  int64    `json:"pull_request_review_id"`
-	ReplyTo int64    `json:"in_reply_to_id,omitempty"`
-	User    userJSON `json:"user"`
-	Body    string   `json:"body"`
-	Commit  string   `json:"original_commit_id"`
-	Path    string   `json:"path"`
-	Line    int      `json:"original_line"`
+	ID      int64     `json:"id"`
+	Review  int64     `json:"pull_request_review_id"`
+	ReplyTo int64     `json:"in_reply_to_id,omitempty"`
+	User    userJSON  `json:"user"`
+	Body    string    `json:"body"`
+	Commit  string    `json:"original_commit_id"`
+	Path    string    `json:"path"`
+	Line    int       `json:"original_line"`
+	At      time.Time `json:"created_at"`
 }
 
 // review adds a review with its comments. A lone comment, too, belongs to a review.
 func (i *issue) review(by, state, body string, comments ...reviewCommentJSON) {
 	h, p := i.repo.hub, i.pull
-	v := reviewJSON{ID: h.newID(), User: h.user(by), Body: body, State: state, Commit: p.HeadSHA}
+	v := reviewJSON{ID: h.newID(), User: h.user(by), Body: body, State: state, Commit: p.HeadSHA, At: h.now()}
 	p.reviews = append(p.reviews, v)
 	for _, c := range comments {
-		c.ID, c.Review, c.User, c.Commit = h.newID(), v.ID, v.User, v.Commit
+		c.ID, c.Review, c.User, c.Commit, c.At = h.newID(), v.ID, v.User, v.Commit, v.At
 		p.lineComments, body = append(p.lineComments, c), strings.TrimSpace(body+"\n"+c.Body)
 	}
 	i.note(Event{Actor: by, Kind: Reviewed, Text: body, Result: state})
