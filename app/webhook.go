@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,6 +22,9 @@ const (
 	largePayload = 256 << 10 // above this, payloads are read a few at a time, since anyone can send one
 	largeAtOnce  = 2
 )
+
+// buffers hold payloads of the usual size, which would otherwise be most of a burst's garbage.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // A receiver answers GitHub's webhooks. It makes no call to GitHub.
 type receiver struct {
@@ -65,8 +69,12 @@ func (rc *receiver) receive(w http.ResponseWriter, r *http.Request) receipt {
 	if err != nil || len(signature) != sha256.Size {
 		return unsigned
 	}
-	size := r.ContentLength
-	if size < 0 || size > largePayload {
+	size, body := r.ContentLength, new(bytes.Buffer)
+	if size >= 0 && size <= largePayload {
+		body = buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(body)
+		body.Reset()
+	} else {
 		select {
 		case rc.large <- struct{}{}:
 			defer func() { <-rc.large }()
@@ -74,7 +82,7 @@ func (rc *receiver) receive(w http.ResponseWriter, r *http.Request) receipt {
 			return notStored
 		}
 	}
-	body := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	body.Grow(int(size) + bytes.MinRead)
 	switch _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxPayload)); {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return tooLarge
