@@ -32,7 +32,7 @@ func idleSweeps(l *lab) {
 		s.require(len(made) > 0 && s.count(`"level":"ERROR"`) == 0, "did not sweep cleanly")
 		s.stop()
 		l.add(result{
-			what: "An idle sweep by the App", input: fmt.Sprintf("those two goals, and %d repositories with none", repositories-1),
+			what: "An idle sweep by the App", input: fmt.Sprintf("those two goals, in 1 repository of %d", repositories),
 			pawl: fmt.Sprintf("%d that count, %d pushes", t.counted, t.pushes), target: "none", met: t == traffic{},
 		})
 	}
