@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func (c *cli) protocolCommands() []*cobra.Command { return nil }
+func (c *cli) protocolCommands() []*cobra.Command { return []*cobra.Command{c.evalCommand()} }

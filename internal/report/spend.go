@@ -64,7 +64,11 @@ func roleName(role goal.Role) string {
 	if role.The() == "" {
 		return string(role)
 	}
-	return strings.TrimPrefix(role.The(), "the ")
+	name := strings.TrimPrefix(role.The(), "the ")
+	if role != role.Player() {
+		name += " (contract)"
+	}
+	return name
 }
 
 // cost never shows an unknown or a small price as zero.
