@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func (c *cli) protocolCommands() []*cobra.Command { return []*cobra.Command{c.evalCommand()} }
+func (c *cli) protocolCommands() []*cobra.Command {
+	return []*cobra.Command{c.exportCommand(), c.evalCommand()}
+}
