@@ -1,8 +1,6 @@
 package export
 
 import (
-	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -18,7 +18,6 @@ import (
 type change struct {
 	path, content string
 	target        string // where the path leads, from the repository's top
-	mode          fs.FileMode
 	same, loses   bool
 }
 
@@ -59,12 +58,12 @@ func place(top string, files []file, force bool, out io.Writer) error {
 }
 
 func plan(root *os.Root, f file) (c change, err error) {
-	c = change{path: f.path, target: f.path, mode: 0o644}
+	c = change{path: f.path, target: f.path}
 	old, err := root.ReadFile(f.path) // A link that leads out of the repository is an error.
 	if _, missing := root.Lstat(f.path); errors.Is(missing, fs.ErrNotExist) {
 		err = nil
 	} else if err == nil {
-		c.target, c.mode, err = follow(root, f.path)
+		c.target, err = follow(root, f.path)
 	}
 	if err != nil {
 		return c, err
@@ -75,24 +74,18 @@ func plan(root *os.Root, f file) (c change, err error) {
 }
 
 // follow finds the file behind any links, so that they stay links: AGENTS.md is often one to CLAUDE.md.
-func follow(root *os.Root, path string) (string, fs.FileMode, error) {
-	info, err := root.Stat(path)
-	if err != nil {
-		return "", 0, err
-	}
+func follow(root *os.Root, path string) (string, error) {
 	target, err := filepath.EvalSymlinks(filepath.Join(root.Name(), path))
-	if err == nil {
-		target, err = filepath.Rel(root.Name(), target)
+	if err != nil {
+		return "", err
 	}
-	return target, info.Mode().Perm(), err
+	return filepath.Rel(root.Name(), target)
 }
 
 // write replaces the file in one step, so that a full disk cannot cut a person's text short.
 func (c change) write(root *os.Root) error {
-	fresh := c.target + "." + rand.Text()
-	defer func() { _ = root.Remove(fresh) }()
-	if err := cmp.Or(root.MkdirAll(filepath.Dir(c.target), 0o755), root.WriteFile(fresh, []byte(c.content), c.mode)); err != nil {
+	if err := root.MkdirAll(filepath.Dir(c.target), 0o755); err != nil {
 		return err
 	}
-	return root.Rename(fresh, c.target)
+	return renameio.WriteFile(c.target, []byte(c.content), 0o644, renameio.WithRoot(root))
 }

@@ -42,7 +42,14 @@ func (s story) loop(work func()) {
 	s.Loop++
 	s.Head.Commit = commit(s.Loop)
 	work()
-	s.Conclude(goal.Review{})
+	var review goal.Review // A judged claim stays verified only if QA scores it again.
+	for _, c := range s.Where(func(c goal.Claim) bool { return c.Kind == goal.Judged && c.Status == goal.Verified }) {
+		if len(c.Finding.Files) == 0 {
+			c.Finding.Files = []string{s.paths.Loop(s.Loop, "captures/"+c.ID+"/scored.txt")}
+		}
+		review.Verdicts = append(review.Verdicts, goal.Verdict{Record: goal.Record{ClaimID: c.ID}, Kind: c.Kind, Claimed: true, Finding: c.Finding})
+	}
+	s.Conclude(review)
 	s.Loops[s.Loop-1].Spent = maps.Clone(s.Budget.ByRole)
 	evidence := s.Evidence(s.paths.ReplayLog(s.Loop))
 	s.files[s.paths.Evidence(s.Loop)] = ledger.Encode(&evidence)
