@@ -120,8 +120,10 @@ func (c *comparison) add(t *trial, g *goal.Goal) {
 		}
 		if !agrees {
 			seen := claim.Finding.Observation
-			if claim.Status == goal.Untested && len(g.Loops) == 0 || g.SetupFails() {
-				seen = "QA gave no answer: " + t.Ending
+			if g.SetupFails() {
+				seen = "QA was not called, since setup fails on this candidate."
+			} else if len(g.Loops) == 0 {
+				seen = "QA did not finish: " + t.Ending
 			}
 			c.rows = append(c.rows, []string{t.candidate.String(), strconv.Itoa(t.repeat), claim.ID, known, said, string(claim.Status), plain.Log(plain.Head(plain.Line(seen), 200))})
 		}
