@@ -38,30 +38,6 @@ const (
 	Build Size = "build"
 )
 
-// A Role is one of the parts that a harness plays.
-type Role string
-
-// The roles.
-const (
-	Initializer Role = "initializer"
-	Planner     Role = "planner"
-	Developer   Role = "developer"
-	QA          Role = "qa"
-	Proposer    Role = "proposer" // the Developer, proposing a contract
-	Reviewer    Role = "reviewer" // QA, reviewing one
-)
-
-// Player returns the role whose agent and settings a role has.
-func (r Role) Player() Role { return cmp.Or(map[Role]Role{Proposer: Developer, Reviewer: QA}[r], r) }
-
-// Roles lists the roles that have settings, in the order in which they first run.
-func Roles() []Role { return []Role{Initializer, Planner, Developer, QA} }
-
-// The is the role as it is written in a sentence.
-func (r Role) The() string {
-	return map[Role]string{Initializer: "the Initializer", Planner: "the Planner", Developer: "the Developer", QA: "QA"}[r.Player()]
-}
-
 // A Candidate is a commit together with the setup script that it is run with.
 type Candidate struct {
 	Commit string `json:"commit"`
@@ -183,38 +159,6 @@ type LoopSummary struct {
 	Score    float64            `json:"score,omitempty"`  // their weighted mean
 	Spent    map[Role]Spend     `json:"spent,omitempty"`  // by then, in all
 }
-
-// Links says, by key, where each part of a goal is shown on GitHub.
-type Links map[string]Link
-
-// A Link is one object on GitHub, as Pawl last rendered it.
-type Link struct {
-	Number int    `json:"number,omitempty"`
-	ID     int64  `json:"id,omitempty"`
-	Digest string `json:"digest,omitempty"`
-	Nth    int    `json:"nth,omitempty"` // which comment of a series it is
-	Closed bool   `json:"closed,omitempty"`
-	Draft  bool   `json:"draft,omitempty"`
-	Gone   bool   `json:"gone,omitempty"` // a person deleted it, so it is not made again
-}
-
-// The keys of the links that a goal has at most one of.
-const (
-	StatusLink = "status"
-	GatesLink  = "gates"
-	PullLink   = "pull"
-	CheckLink  = "check"
-	HaltLink   = "halt"
-	ClosedLink = "closed"
-	MergeLink  = "merge"
-	ThreadLink = "thread" // an issue for a spec file's goal that needs a person before it has a pull request
-)
-
-// The names of Pawl's check runs.
-const (
-	QACheck    = "pawl/qa"
-	GuardCheck = "pawl/guard"
-)
 
 // Short abbreviates a commit for people.
 func Short(commit string) string { return commit[:min(len(commit), 7)] }

@@ -30,6 +30,7 @@ var (
 func newPlay(t *rapid.T) *play {
 	g := New("1", "base", noon)
 	g.Observe(Facts{Now: noon, Limits: Limits{Loops: 12, Tokens: 1, USD: 1, DailyUSD: 1}, Spec: "spec"})
+	g.Rules = Rules{QAAtEnd: rarely.Draw(t, "QA at the end"), Contract: rarely.Draw(t, "contract"), Priorities: rapid.IntRange(0, 3).Draw(t, "priorities")}
 	all := []NewClaim{{ID: "a"}, {ID: "b"}, {ID: "c"}, {ID: "k", Kind: Keep}, {ID: "d", Kind: Document}, {ID: "j", Kind: Judged}}
 	g.Initialize(Initialization{Claims: rapid.SliceOfNDistinct(rapid.SampledFrom(all), 1, 4, func(c NewClaim) string { return c.ID }).Draw(t, "claims")}, "")
 	return &play{T: t, g: &g, proved: map[string]bool{}, failing: map[string]bool{}}
@@ -41,6 +42,16 @@ func (p *play) step() bool {
 	switch s := Next(g, noon); s.Action {
 	case DoPlan:
 		p.plan()
+	case DoPropose:
+		offer := Offer{Criteria: []Term{{NewClaim: NewClaim{ID: someID.Draw(p.T, "criterion")}, Priority: rapid.IntRange(0, 3).Draw(p.T, "for")}}}
+		if g.CheckOffer(offer).Fatal() {
+			offer = Offer{}
+		}
+		g.Propose(offer)
+	case DoAgree:
+		g.Agree(Assent{Disputes: rapid.SliceOfN(rapid.Just(Dispute{}), 0, 1).Draw(p.T, "objections")})
+	case DoDefer:
+		g.Defer()
 	case DoDevelop:
 		var outdated []Outdated
 		if rapid.Bool().Draw(p.T, "outdated") {
@@ -81,7 +92,7 @@ func (p *play) plan() {
 	}
 	if p.g.CheckPlan(plan).Fatal() { // There is always a plan that the rules accept.
 		plan = Plan{Priorities: []Priority{{Claims: IDs(p.g.Where(Claim.Open)), Blockers: []string{SetupBlocker}}}}
-		if o := p.g.CheckPlan(plan); len(o) > 0 {
+		if o := p.g.CheckPlan(plan); len(o) > 0 && (o.Fatal() || !p.g.Rules.QAAtEnd) {
 			p.Fatalf("a plan of all open work is refused: %v", o)
 		}
 	}
@@ -94,8 +105,8 @@ func (p *play) plan() {
 
 func (p *play) replay() {
 	if rarely.Draw(p.T, "setup fails") {
-		before := fmt.Sprint(p.g.Claims)
-		if p.g.RecordFailedSetup("", ""); fmt.Sprint(p.g.Claims) != before || len(p.g.Blockers) != 1 {
+		before, others := fmt.Sprint(p.g.Claims), slices.DeleteFunc(slices.Clone(p.g.Blockers), func(b Blocker) bool { return b.ID == SetupBlocker })
+		if p.g.RecordFailedSetup("", ""); fmt.Sprint(p.g.Claims) != before || len(p.g.Blockers) != len(others)+1 {
 			p.Fatal("failing setup is not just one blocker")
 		}
 		return
@@ -205,7 +216,7 @@ func TestNoAnswersCanTalkAClaimIntoPassing(t *testing.T) {
 			before, outdated, action := slices.Clone(p.g.Claims), p.g.Outdated, Next(p.g, noon).Action
 			more = p.step()
 			p.check(before, outdated, action == DoRestore)
-			if steps > 12*6 || p.g.Loop > 12 {
+			if steps > 12*(6+2*MaxRounds) || p.g.Loop > 12 {
 				t.Fatal("the goal does not come to rest")
 			}
 			reached[string(action)] = true
@@ -215,7 +226,7 @@ func TestNoAnswersCanTalkAClaimIntoPassing(t *testing.T) {
 			reached["replacement"] = reached["replacement"] || len(p.g.Replacements) > 0
 		}
 	})
-	for _, want := range []string{"finish", "pause", "restore", "conclude", "verified", "regressed", "parked", "replacement"} {
+	for _, want := range []string{"finish", "pause", "restore", "conclude", "defer-qa", "agree", "verified", "regressed", "parked", "replacement"} {
 		if !reached[want] {
 			t.Errorf("no play reached %s, so the property says nothing of it", want)
 		}
