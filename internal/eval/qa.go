@@ -81,13 +81,10 @@ func (b *batch) addCandidates(ctx context.Context, task task, a arm) error {
 	return err
 }
 
-// refusedPrefix starts what the ledger says of a claim that QA called verified, and Pawl did not.
-const refusedPrefix = "QA called this verified, but its evidence was refused"
-
 // verdict returns QA's last word on a claim.
 func verdict(c goal.Claim) string {
 	switch {
-	case c.Status == goal.Verified, strings.HasPrefix(c.Finding.Observation, refusedPrefix):
+	case c.Status == goal.Verified, strings.HasPrefix(c.Finding.Observation, goal.RefusedEvidence):
 		return "verified"
 	case c.Status == goal.Parked:
 		return "uncheckable"

@@ -2,12 +2,16 @@ package goal
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
 
 // maxAttempts is how often a claim may be planned and still be a gap before it is parked.
 const maxAttempts = 3
+
+// RefusedEvidence starts the finding on a claim that QA called verified, and Pawl did not.
+const RefusedEvidence = "QA called this verified, but its evidence was refused"
 
 // Conclude ends the loop with QA's review. It reports, by claim id, which probes it admitted.
 func (g *Goal) Conclude(r Review) map[string]bool {
@@ -25,7 +29,11 @@ func (g *Goal) Conclude(r Review) map[string]bool {
 			}
 		}
 	}
-	g.rank(len(g.With(Parked)) > parked)
+	if g.Rules.QAAtEnd && g.SetupFails() { // This is no round of QA's, and the next loop may well mend it.
+		g.Broken++
+	} else {
+		g.rank(len(g.With(Parked)) > parked)
+	}
 	g.endLoop()
 	return admitted
 }
@@ -34,6 +42,7 @@ func (g *Goal) endLoop() {
 	g.Phase, g.Outdated = Concluded, nil
 	g.Loops = append(g.Loops, LoopSummary{
 		Loop: g.Loop, Commit: g.Head.Commit, Verified: len(g.With(Verified)), Claims: len(g.Active()), Scores: g.scores(), Score: g.score(),
+		Spent: maps.Clone(g.Budget.ByRole),
 	})
 }
 
@@ -57,7 +66,7 @@ func (g *Goal) apply(v Verdict) bool {
 	case v.Record.Uncheckable || c.Status == Parked:
 		g.set(c, Parked, v.Finding)
 	case v.Claimed:
-		v.Finding.Observation = "QA called this verified, but its evidence was refused: " + refusal + "."
+		v.Finding.Observation = RefusedEvidence + ": " + refusal + "."
 		g.set(c, Gap, v.Finding)
 	default:
 		g.set(c, Gap, v.Finding)

@@ -46,6 +46,9 @@ func (g *Goal) CheckOffer(a Offer) Objections {
 		if claims[i] = c.NewClaim; g.Claim(c.ID) != nil {
 			o.hard("there is already a claim %q; give the criterion an id of its own", c.ID)
 		}
+		if c.Kind == Keep {
+			o.hard("criterion %q is a keep; a contract is for what the work will add", c.ID)
+		}
 		if n := len(g.Plan.Priorities); c.Priority > n {
 			o.hard("criterion %q is for priority %d, and the plan has %d", c.ID, c.Priority, n)
 		}
@@ -71,7 +74,7 @@ func (g *Goal) CheckAssent(a Assent) Objections {
 }
 
 // Agree takes QA's answer, and returns the ids of the criteria that became claims.
-// When the rounds run out, the criteria that QA did not object to stand.
+// When the rounds run out, the criteria that QA did not object to stand, and what it still misses joins the acceptance gate.
 func (g *Goal) Agree(a Assent) (agreed []string) {
 	if len(a.Disputes) > 0 && g.Contract.Round < MaxRounds {
 		g.Contract.Round, g.Contract.Proposed, g.Contract.Disputes = g.Contract.Round+1, false, a.Disputes
@@ -84,6 +87,11 @@ func (g *Goal) Agree(a Assent) (agreed []string) {
 		priority, claim := &g.Plan.Priorities[max(c.Priority, 1)-1], c.claim()
 		claim.Owner = cmp.Or(g.trackedAs(*priority), len(g.Priorities))
 		g.Claims, priority.Claims, agreed = append(g.Claims, claim), append(priority.Claims, c.ID), append(agreed, c.ID)
+	}
+	for _, d := range a.Disputes {
+		if d.ID == "" {
+			g.Plan.Acceptance = append(g.Plan.Acceptance, "QA will also look for this: "+d.Reason)
+		}
 	}
 	g.Contract = Contract{}
 	return agreed

@@ -41,7 +41,7 @@ func (g *Goal) Freeze(c Candidate, outdated []Outdated, held []HeldBack) {
 // Absorb takes in what a step spent and, if the Developer's work has not been frozen, its checkpoint.
 func (g *Goal) Absorb(role Role, spend Spend, checkpoint string, now time.Time) {
 	g.Budget.Charge(role, spend, now)
-	if n := len(g.Loops); n > 0 && g.Phase == Concluded && role != Planner && role != Initializer {
+	if n := len(g.Loops); n > 0 && g.Phase == Concluded && role == QA { // QA's own step ended the loop.
 		g.Loops[n-1].Spent = maps.Clone(g.Budget.ByRole)
 	}
 	if checkpoint != "" && g.Phase == Planned {

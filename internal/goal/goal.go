@@ -103,6 +103,7 @@ type Goal struct {
 
 	Best     Best `json:"best,omitzero"`
 	Stalls   int  `json:"stalls,omitempty"`   // loops in a row without progress
+	Broken   int  `json:"broken,omitempty"`   // loops in a row whose setup failed, where QA waits for the end
 	Below    int  `json:"below,omitempty"`    // loops in a row that ended below the best candidate
 	Restored bool `json:"restored,omitempty"` // the best candidate was restored since the last plan
 

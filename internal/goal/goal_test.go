@@ -277,3 +277,26 @@ func TestChangedSpecKeepsTheClaimsThatStillApply(t *testing.T) {
 		t.Error("a retired id was allowed again")
 	}
 }
+
+func TestSetupThatIsMendedIsNoStallWhileQAWaits(t *testing.T) {
+	g := New("1", "base", noon)
+	g.Observe(Facts{Now: noon, Limits: Limits{Loops: 20, Tokens: 1, USD: 1, DailyUSD: 1}, Spec: "spec"})
+	g.Rules.QAAtEnd = true
+	g.Initialize(Initialization{Claims: []NewClaim{{ID: "a"}, {ID: "b"}}}, "")
+	for i, fails := range []bool{true, false, true, false, true, true, true} {
+		if s := Next(&g, noon); s.Action != DoPlan {
+			t.Fatalf("before loop %d the step is %s: %s", i+1, s.Action, s.Reason)
+		}
+		g.Begin(Plan{Priorities: []Priority{{Claims: []string{"a"}}}})
+		if g.Freeze(Candidate{Commit: string(rune('a' + i))}, nil, nil); fails {
+			g.RecordFailedSetup("", "")
+			g.Conclude(Review{})
+		} else {
+			g.RecordReplay(nil)
+			g.Defer()
+		}
+	}
+	if s := Next(&g, noon); s.Action != DoPause {
+		t.Errorf("after three failures in a row the step is %s", s.Action)
+	}
+}

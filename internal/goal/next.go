@@ -146,9 +146,9 @@ func (g *Goal) stuck() (Halt, bool) {
 			Cause: NeedsPerson, Reason: "cannot reproduce: all that the spec asks for already holds at base",
 			Remedy: "Add to the spec what you do, what happens, and what should happen instead.",
 		}, true
-	case g.Stalls >= maxStalls:
+	case max(g.Stalls, g.Broken) >= maxStalls:
 		return Halt{
-			Cause: NeedsPerson, Reason: fmt.Sprintf("%d loops in a row brought no progress", g.Stalls),
+			Cause: NeedsPerson, Reason: fmt.Sprintf("%d loops in a row brought no progress", max(g.Stalls, g.Broken)),
 			Remedy: "Read the gaps and make the spec clearer, or continue to try again.",
 		}, true
 	}

@@ -70,7 +70,7 @@ func (g *Goal) resume(f *Facts) string {
 		reply = "Continuing: that CI may run the agents' code, for every goal in this repository."
 	}
 	g.Cleared = append(g.Cleared, g.Halt.Exposures...)
-	g.State, g.Halt, g.Stalls, g.Synced, g.Budget.Granted = Running, Halt{}, 0, "", g.Budget.Spent
+	g.State, g.Halt, g.Stalls, g.Broken, g.Synced, g.Budget.Granted = Running, Halt{}, 0, 0, "", g.Budget.Spent
 	g.unpark()
 	return reply
 }

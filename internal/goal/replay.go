@@ -55,7 +55,7 @@ func (g *Goal) RecordReplay(replays []Replay) {
 		}
 	}
 	g.dropBlocker(SetupBlocker)
-	g.Replayed, g.Sound = g.Head, g.Head
+	g.Replayed, g.Sound, g.Broken = g.Head, g.Head, 0
 }
 
 func (g *Goal) explain(status Status, r Replay) string {

@@ -15,6 +15,7 @@ const (
 	QA          Role = "qa"
 	Proposer    Role = "proposer" // the Developer, proposing a contract
 	Reviewer    Role = "reviewer" // QA, reviewing one
+	Solo        Role = "solo"     // an agent that is given the spec and no protocol, to compare the loop with
 )
 
 // Player returns the role whose agent and settings a role has.
@@ -25,5 +26,5 @@ func Roles() []Role { return []Role{Initializer, Planner, Developer, QA} }
 
 // The is the role as it is written in a sentence.
 func (r Role) The() string {
-	return map[Role]string{Initializer: "the Initializer", Planner: "the Planner", Developer: "the Developer", QA: "QA"}[r.Player()]
+	return map[Role]string{Initializer: "the Initializer", Planner: "the Planner", Developer: "the Developer", QA: "QA", Solo: "the agent"}[r.Player()]
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/probe"
-	"github.com/pawl/pawl/internal/role"
 	"github.com/pawl/pawl/internal/spec"
 	"github.com/pawl/pawl/internal/step"
 	"github.com/pawl/pawl/internal/workspace"
@@ -33,7 +32,7 @@ func (o Options) OpenBench(ctx context.Context, gitDir string, c config.Config, 
 		return nil, err
 	}
 	s.private = hidden
-	roles := map[goal.Role]config.Role{role.Solo: c.Roles[goal.Developer]}
+	roles := map[goal.Role]config.Role{goal.Solo: c.Roles[goal.Developer]}
 	maps.Copy(roles, c.Roles)
 	c.Roles = roles
 	return &Bench{s, c}, nil

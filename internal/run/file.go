@@ -24,10 +24,10 @@ func (v *visit) workOnFile(ctx context.Context) error {
 	if _, err := v.readSpec(ctx, file); err != nil {
 		return Invalid("the spec file %s on %s: %w", file, v.repo.DefaultBranch, err)
 	}
-	return v.do(ctx, engine.Job{ID: id, Forge: fileForge{v.forge, v}, Start: func(context.Context) (*goal.Goal, error) {
-		g := v.newGoal(id)
+	return v.do(ctx, engine.Job{ID: id, Forge: fileForge{v.forge, v}, Start: func(ctx context.Context) (*goal.Goal, error) {
+		g, err := v.start(ctx, id)
 		g.Source = file
-		return g, nil
+		return g, err
 	}})
 }
 

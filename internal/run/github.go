@@ -135,7 +135,10 @@ func (v *visit) work(ctx context.Context, number int) error {
 		if err == nil {
 			err = v.forge.Admit(ctx, issue)
 		}
-		g := v.newGoal(id)
+		if err != nil {
+			return nil, err
+		}
+		g, err := v.start(ctx, id)
 		g.Issue = number
 		return g, err
 	}})
@@ -148,10 +151,10 @@ func (v *visit) work(ctx context.Context, number int) error {
 	return err
 }
 
-func (v *visit) newGoal(id string) *goal.Goal {
-	g := goal.New(id, v.tip(), time.Now())
+func (v *visit) start(ctx context.Context, id string) (*goal.Goal, error) {
+	g, err := v.newGoal(ctx, v.config, id, v.tip())
 	g.BaseBranch = v.repo.DefaultBranch
-	return &g
+	return g, err
 }
 
 func (v *visit) do(ctx context.Context, job engine.Job) error {

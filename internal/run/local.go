@@ -55,9 +55,9 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 	}
 	_, err = o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Listen: 2 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
 		s.noteUncommitted(ctx, repo, top)
-		g := goal.New(id, file.head, time.Now())
+		g, err := s.newGoal(ctx, c, id, file.head)
 		g.Source = file.source
-		return &g, nil
+		return g, err
 	}})
 	return err
 }

@@ -8,12 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/pawl/pawl/internal/browser"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
 	"github.com/pawl/pawl/internal/gateway"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/harness"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/probe"
@@ -73,6 +75,15 @@ func (s *site) configure(e *engine.Engine, c config.Config) {
 		}
 		return s.steps, err
 	}
+}
+
+// newGoal starts a goal from a commit, unless that lacks a file which the settings name.
+func (s *site) newGoal(ctx context.Context, c config.Config, id, commit string) (*goal.Goal, error) {
+	g := goal.New(id, commit, time.Now())
+	if _, err := step.DesignGuide(ctx, s.mirror, commit, c.DesignGuide); err != nil {
+		return &g, &InputError{err}
+	}
+	return &g, nil
 }
 
 // runner checks that the agents are there, and puts together what steps need.

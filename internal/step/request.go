@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/plain"
@@ -45,7 +46,7 @@ func (t *task) request(ctx context.Context, r goal.Role, loop int, w *workspace.
 	case err != nil, r == goal.Planner:
 	case r == goal.Initializer:
 		request.Brief.Expanded = "" // It expanded a spec that no longer stands.
-		request.Brief.DesignGuide, err = t.designGuide(ctx)
+		request.Brief.DesignGuide, err = DesignGuide(ctx, t.Repo, t.goal.Base.Commit, t.Config.DesignGuide)
 	default:
 		request.Place, err = t.showHistory(ctx, r.Player(), request.Place)
 	}
@@ -76,17 +77,18 @@ func (t *task) guidelines(ctx context.Context) ([]role.Guideline, error) {
 	return found, err
 }
 
-func (t *task) designGuide(ctx context.Context) (string, error) {
-	if t.Config.DesignGuide == "" {
+// DesignGuide returns the text of the file that the setting design_guide names, if it names one.
+func DesignGuide(ctx context.Context, repo *git.Repo, commit, file string) (string, error) {
+	if file == "" {
 		return "", nil
 	}
-	files, err := t.Repo.Read(ctx, t.goal.Base.Commit+":"+path.Clean(t.Config.DesignGuide))
+	files, err := repo.Read(ctx, commit+":"+path.Clean(file))
 	if err != nil {
 		return "", err
 	}
 	text, err := plain.Decode(files[0])
 	if text = strings.TrimSpace(text); err != nil || text == "" {
-		return "", fmt.Errorf("design_guide is %q, and commit %s has no such text file; commit it, or remove the setting", t.Config.DesignGuide, goal.Short(t.goal.Base.Commit))
+		return "", fmt.Errorf("design_guide is %q, and commit %s has no such text file; commit it, or remove the setting", file, goal.Short(commit))
 	}
 	return plain.Head(text, maxGuideline), nil
 }
