@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/progress"
@@ -26,6 +28,7 @@ type Engine struct {
 	Limits   goal.Limits
 	Rules    goal.Rules
 	Progress *progress.Reporter
+	Paced    bool            // the remote asks for few pushes, so steps give way when the ledger is busy
 	Nudge    <-chan struct{} // if not nil, says that people may have said something
 	// Steps returns the runner of agents and probes. It is called only when there is work for them.
 	Steps func(context.Context) (*step.Runner, error)
@@ -89,11 +92,12 @@ func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
 			return nil, err
 		}
 	}
-	if err := p.acquire(ctx); err != nil {
+	left, err := p.acquire(ctx)
+	if err != nil {
 		return p.goal, err
 	}
 	held, stop := p.keeper.keep(ctx, p.hold)
-	if err = p.run(held, news); err != nil && final(context.Cause(held)) {
+	if err = p.run(held, news, left); err != nil && final(context.Cause(held)) {
 		err = context.Cause(held)
 	}
 	stop()
@@ -104,9 +108,11 @@ func (e *Engine) Work(ctx context.Context, job Job) (*goal.Goal, error) {
 type pass struct {
 	*Engine
 	job    Job
+	loaded *goal.Goal // as the ledger had it; nil for a new goal
 	goal   *goal.Goal
 	hold   *ledger.Hold
 	keeper keeper
+	begun  bool  // what the job itself says has been taken in
 	dirty  bool  // the goal has news of GitHub that the ledger lacks
 	fault  error // the failure that paused the goal
 
@@ -114,6 +120,7 @@ type pass struct {
 }
 
 func (p *pass) load(ctx context.Context) (err error) {
+	p.loaded = p.Ledger.View().Goal(p.job.ID)
 	if p.goal = p.Ledger.View().Goal(p.job.ID); p.goal == nil {
 		p.goal, err = p.job.Start(ctx)
 	}
@@ -121,43 +128,58 @@ func (p *pass) load(ctx context.Context) (err error) {
 }
 
 // acquire takes the lease. It succeeds only if nobody has written the goal since it was loaded.
-func (p *pass) acquire(ctx context.Context) error {
-	hold, left, err := p.Ledger.Acquire(ctx, p.job.ID)
-	if err == nil {
-		p.hold, p.dirty = hold, left != ledger.InFlight{}
-		p.goal.Absorb(left.Role, left.Spend, left.Checkpoint, time.Now())
+func (p *pass) acquire(ctx context.Context) (left ledger.InFlight, err error) {
+	if !p.stored(p.loaded) { // Intake has read the ledger again, and with it a newer lease.
+		return left, &ledger.HeldError{}
 	}
-	return err
+	p.hold, left, err = p.Ledger.Acquire(ctx, p.job.ID)
+	return left, err
 }
 
-func (p *pass) run(ctx context.Context, news *ledger.Entry) error {
-	if news == nil && p.dirty {
+// stored reports whether the ledger, as last seen, has just this goal.
+func (p *pass) stored(g *goal.Goal) bool {
+	return bytes.Equal(ledger.Encode(g), ledger.Encode(p.Ledger.View().Goal(p.job.ID)))
+}
+
+// open returns the first entry to save, if there is one. left is what the last worker had in flight.
+func (p *pass) open(ctx context.Context, news *ledger.Entry, left ledger.InFlight) (_ *ledger.Entry, err error) {
+	if (news != nil || p.job.Amend != nil) && p.loaded != nil && !p.loaded.Published {
+		if news, err = p.catchUp(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.begun = true
+	if p.goal.Absorb(left.Role, left.Spend, left.Checkpoint, time.Now()); news == nil && left != (ledger.InFlight{}) {
 		news = &ledger.Entry{Goal: p.goal, Message: "took over from a worker that stopped"}
 	}
-	if p.job.Amend != nil {
-		amended := p.job.Amend(p.goal)
-		if news != nil && news.Files != nil {
-			maps.Copy(amended.Files, news.Files)
-		}
-		news = &amended
+	if p.job.Amend == nil {
+		return news, nil
 	}
-	for {
+	amended := p.job.Amend(p.goal)
+	if news != nil && news.Files != nil {
+		maps.Copy(amended.Files, news.Files)
+	}
+	return &amended, nil
+}
+
+func (p *pass) run(ctx context.Context, news *ledger.Entry, left ledger.InFlight) error {
+	news, err := p.open(ctx, news, left)
+	for rests := false; err == nil && !rests; {
 		if news != nil {
 			if err := p.save(ctx, *news); err != nil {
 				return err
 			}
 		}
-		if rests, err := p.advance(ctx, news != nil); rests || err != nil {
-			return cmp.Or(err, p.fault)
+		if rests, err = p.advance(ctx, news != nil); err == nil && !rests {
+			if err = p.Ledger.Refresh(ctx); err == nil {
+				news, err = p.observe(ctx)
+			}
 		}
-		err := p.Ledger.Refresh(ctx)
-		if err == nil {
-			news, err = p.observe(ctx)
-		}
-		if err != nil {
-			return err
+		if github.Refused(err) && p.goal.State == goal.Running { // It would be the same after every step, and nobody would be told.
+			news, rests, err = &ledger.Entry{Goal: p.goal, Message: p.halt(err)}, false, nil
 		}
 	}
+	return cmp.Or(err, p.fault)
 }
 
 func (p *pass) resting(s goal.Step) bool {

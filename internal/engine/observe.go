@@ -43,8 +43,8 @@ func (p *pass) observe(ctx context.Context) (*ledger.Entry, error) {
 // complete adds to a forge's facts those that come from the job, the ledger and git.
 func (p *pass) complete(ctx context.Context, f *goal.Facts) error {
 	g := p.goal
-	f.Now, f.Limits, f.Named, f.Commands = time.Now(), p.Limits, p.job.Named && p.hold == nil, append(f.Commands, p.job.Commands...)
-	if p.hold == nil {
+	f.Now, f.Limits, f.Named, f.Commands = time.Now(), p.Limits, p.job.Named && !p.begun, append(f.Commands, p.job.Commands...)
+	if !p.begun {
 		f.Again = p.job.Again
 	}
 	if p.job.Idle {

@@ -12,10 +12,17 @@ import (
 func (p *pass) advance(ctx context.Context, news bool) (rests bool, err error) {
 	next := goal.Next(p.goal, time.Now())
 	rests = p.resting(next)
+	runs := !rests && next.Action.Runs()
+	var busy bool
+	if runs && p.Paced {
+		if busy, err = p.Ledger.Busy(ctx); err != nil {
+			return false, err
+		}
+	}
 	var shown *showing
 	switch {
 	case p.goal.Published || !rests && !news && quiet(p.goal, next):
-	case !rests && next.Action.Runs(): // GitHub asks for a pause between writes, and no agent need wait for that.
+	case runs && !busy: // GitHub asks for a pause between writes, and no agent need wait for that.
 		shown = p.publish(ctx)
 	default:
 		err := p.await(p.publish(ctx))
@@ -24,8 +31,12 @@ func (p *pass) advance(ctx context.Context, news bool) (rests bool, err error) {
 			return p.job.Idle || !p.goal.WantsMerge(), err
 		}
 	}
-	if rests {
+	switch {
+	case rests:
 		return true, nil
+	case busy:
+		p.Progress.Note("goal " + p.goal.ID + ": waiting its turn, to keep the repository within 6 pushes a minute")
+		return false, ledger.GiveWay(ctx)
 	}
 	return false, p.step(ctx, next, shown)
 }
@@ -42,23 +53,35 @@ func quiet(g *goal.Goal, next goal.Step) bool {
 
 // A showing is a copy of the goal on its way to the forge.
 type showing struct {
-	goal *goal.Goal
-	done chan error
+	goal   *goal.Goal
+	cancel func()
+	done   chan struct{}
+	err    error // once done
 }
 
 func (p *pass) publish(ctx context.Context) *showing {
-	s, view := &showing{ledger.Clone(p.goal), make(chan error, 1)}, p.Ledger.View()
-	go func() { s.done <- p.job.Forge.Publish(ctx, s.goal, view) }()
+	ctx, cancel := context.WithCancel(ctx)
+	s, view := &showing{goal: ledger.Clone(p.goal), cancel: cancel, done: make(chan struct{})}, p.Ledger.View()
+	go func() {
+		defer close(s.done)
+		defer cancel()
+		s.err = p.job.Forge.Publish(ctx, s.goal, view)
+	}()
 	return s
 }
 
-// await waits for a showing, if there is one, and notes where things were shown. No later state may
+// await waits for a showing, and notes where things were shown. A later state should not
 // be saved before that, or a crash would keep this one from ever being shown.
 func (p *pass) await(s *showing) error {
-	if s == nil {
-		return nil
-	}
-	err := <-s.done
+	<-s.done
 	p.goal.Links, p.dirty = s.goal.Links, true
-	return err
+	return s.err
+}
+
+// catchUp shows the goal as the ledger has it, and then takes in the news afresh. The last worker may have shown some of it
+// and not recorded where. News that undid such a thing, as reopening does a cancellation, would then seem to need no write.
+func (p *pass) catchUp(ctx context.Context) (*ledger.Entry, error) {
+	p.goal = ledger.Clone(p.loaded)
+	_ = p.await(p.publish(ctx)) // The news may be why it cannot be shown. If not, the next showing fails likewise.
+	return p.observe(ctx)
 }

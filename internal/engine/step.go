@@ -15,26 +15,40 @@ import (
 )
 
 const (
-	maxTries = 3           // of a step that costs nothing; roles have their own retries
-	saveTime = time.Minute // for a write that must be made even after an interrupt
+	maxTries = 3                // of a step that costs nothing; roles have their own retries
+	showTime = 15 * time.Second // that a finished step waits for its showing, before it is saved all the same
+	saveTime = time.Minute      // for a write that must be made even after an interrupt
 )
 
 // step carries out one step and saves it. If it fails, the goal stays as it was, less what the step spent.
 func (p *pass) step(ctx context.Context, next goal.Step, shown *showing) error {
 	before, flight := ledger.Clone(p.goal), step.NewFlight(next.Action.Role())
 	entry, err := p.attempt(ctx, next, before, flight)
-	unshown := p.await(shown)
-	if shown != nil {
-		before.Links = maps.Clone(p.goal.Links)
+	if shown == nil {
+		return p.record(ctx, next, before, flight, entry, err)
 	}
+	select {
+	case <-shown.done:
+		p.goal.Links, before.Links = shown.goal.Links, maps.Clone(shown.goal.Links)
+		return cmp.Or(p.record(ctx, next, before, flight, entry, err), shown.err)
+	case <-time.After(showTime): // A rate limit can hold a showing up for an hour.
+	}
+	if err = p.record(ctx, next, before, flight, entry, err); err != nil {
+		shown.cancel()
+	}
+	return cmp.Or(err, p.await(shown))
+}
+
+// record saves a step's entry or, if it ended in err or cannot be saved, its spend.
+func (p *pass) record(ctx context.Context, next goal.Step, before *goal.Goal, flight *step.Flight, entry ledger.Entry, err error) error {
 	if err == nil {
 		p.settle(ctx, flight)
 		if err = p.save(ctx, entry); err == nil {
 			p.noteChanges(before)
-			return unshown
+			return nil
 		}
 	}
-	if final(err) {
+	if cutOff(err) {
 		return err
 	}
 	p.goal = before
@@ -42,17 +56,25 @@ func (p *pass) step(ctx context.Context, next goal.Step, shown *showing) error {
 	message := string(next.Action) + " was cut short"
 	overBudget := next.Action != goal.DoPause && goal.Next(p.goal, time.Now()).Action == goal.DoPause
 	if ctx.Err() == nil && !overBudget && !errors.Is(err, ledger.ErrBranchMoved) && !errors.Is(err, errCalledOff) {
-		p.goal.Stop(step.HaltFor(err))
-		if message = "paused: " + p.goal.Halt.Reason; p.goal.Halt.Cause == goal.StepFailed {
-			p.fault = &StepError{err}
-		}
+		message = p.halt(err)
 	}
-	if err = p.save(ctx, ledger.Entry{Goal: p.goal, Message: message}); err != nil && p.goal.Checkpoint != "" && !final(err) {
+	if err = p.save(ctx, ledger.Entry{Goal: p.goal, Message: message}); err != nil && p.goal.Checkpoint != "" && !cutOff(err) {
 		p.goal.Checkpoint = "" // The remote may be refusing that very work. The spend must be kept all the same.
 		err = p.save(ctx, ledger.Entry{Goal: p.goal, Message: message})
 	}
 	return errors.Join(err, context.Cause(ctx))
 }
+
+// halt pauses the goal for a failure, and returns the message to save that with.
+func (p *pass) halt(err error) string {
+	if p.goal.Stop(step.HaltFor(err)); p.goal.Halt.Cause == goal.StepFailed {
+		p.fault = &StepError{err}
+	}
+	return "paused: " + p.goal.Halt.Reason
+}
+
+// cutOff reports whether err means that there is no use in trying another write.
+func cutOff(err error) bool { return final(err) || errors.Is(err, ledger.ErrUnreachable) }
 
 // final reports whether err means that this worker may write no more.
 func final(err error) bool {
@@ -138,12 +160,12 @@ func (p *pass) save(ctx context.Context, entry ledger.Entry) error {
 
 // release gives up the lease, and with it saves where the goal was published.
 func (p *pass) release(ctx context.Context, cause error) error {
-	if final(cause) {
+	if cutOff(cause) {
 		return nil
 	}
 	ctx, cancel := lasting(ctx)
 	defer cancel()
-	if p.dirty {
+	if p.dirty && !p.stored(p.goal) {
 		return p.hold.Release(ctx, &ledger.Entry{Goal: p.goal, Message: "came to rest"})
 	}
 	return p.hold.Release(ctx, nil)

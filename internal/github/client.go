@@ -33,6 +33,7 @@ type Client struct {
 	owner, name string
 	graphQL     string
 	auth        credentials
+	hosted      bool
 
 	mu   sync.Mutex
 	self string
@@ -49,7 +50,7 @@ func New(o Options) (*Client, error) {
 	if err != nil || base.Host == "" {
 		return nil, fmt.Errorf("GITHUB_API_URL is %q; it must be a URL such as https://api.github.com", o.APIURL)
 	}
-	c := &Client{graphQL: strings.TrimSuffix(base.String(), "v3/") + "graphql"}
+	c := &Client{graphQL: strings.TrimSuffix(base.String(), "v3/") + "graphql", hosted: hosted(base.Hostname())}
 	c.owner, c.name, _ = strings.Cut(o.Repo, "/")
 	// The cache is below the credentials and belongs to this client alone, so it cannot serve one token's data to another.
 	cached := newCache(o.Base)
@@ -59,7 +60,7 @@ func New(o Options) (*Client, error) {
 		}
 	}
 	c.api = gh.NewClient(&http.Client{
-		Transport: &patient{next: c.auth, writeGap: writeGap(base.Hostname()), note: o.Note},
+		Transport: newPatient(c.auth, c.hosted, o.Note),
 		CheckRedirect: func(r *http.Request, via []*http.Request) error {
 			// The credentials go with every request, and a redirected write would turn into a read.
 			if r.URL.Host != base.Host || r.Method != via[0].Method || len(via) > 5 {
@@ -72,12 +73,17 @@ func New(o Options) (*Client, error) {
 	return c, nil
 }
 
-// writeGap is the pause that GitHub asks for between writes. An Enterprise Server has no such limit unless its owner sets one.
-func writeGap(host string) time.Duration {
-	if host == "api.github.com" || strings.HasSuffix(host, ".ghe.com") {
-		return time.Second
+func hosted(host string) bool { return host == "api.github.com" || strings.HasSuffix(host, ".ghe.com") }
+
+// Hosted reports whether GitHub itself runs the server, and so asks for writes to be paced. An Enterprise Server has no such limits unless its owner sets them.
+func (c *Client) Hosted() bool { return c.hosted }
+
+// Lag is how long to allow for a write to show in lists. GitHub gives up on a reply after 10 seconds, and may finish the write later.
+func (c *Client) Lag() time.Duration {
+	if c.hosted {
+		return 10 * time.Second
 	}
-	return 0
+	return time.Second
 }
 
 // Token returns a token for git, good for some minutes at least.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v66/github"
@@ -27,6 +28,11 @@ func Gone(err error) bool {
 func Uncertain(err error) bool {
 	var transport *url.Error
 	return Status(err) >= http.StatusInternalServerError || errors.As(err, &transport)
+}
+
+// Refused reports whether GitHub understood a request and would not do it, which waiting is not likely to change.
+func Refused(err error) bool {
+	return slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusGone, http.StatusUnprocessableEntity}, Status(err))
 }
 
 // explain names the activity that failed and, where GitHub's answer points to one, the remedy.

@@ -7,26 +7,31 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
 const (
-	maxLimited = 8 // answers of "rate limited" to one request
-	maxFaults  = 6 // server errors and lost connections for one request
+	maxLimited   = 8   // answers of "rate limited" to one request
+	maxFaults    = 8   // server errors and lost connections for one request; the waits between them add up to 25 seconds
+	hourlyWrites = 500 // GitHub's limit on making content
 )
 
 // patient sends requests one at a time, spaces writes, waits out rate limits, and repeats what is safe to repeat.
 type patient struct {
-	next     http.RoundTripper
-	writeGap time.Duration
-	note     func(string)
+	next  http.RoundTripper
+	paced bool
+	note  func(string)
 
-	mu        sync.Mutex
-	notBefore time.Time // for any request
-	nextWrite time.Time
+	floor     chan struct{} // held for a request, but never through a wait. It guards what follows
+	notBefore time.Time     // for any request
+	writes    []time.Time   // the latest, if paced
+}
+
+func newPatient(next http.RoundTripper, paced bool, note func(string)) *patient {
+	return &patient{next: next, paced: paced, note: note, floor: make(chan struct{}, 1)}
 }
 
 func (p *patient) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -42,9 +47,6 @@ func (p *patient) RoundTrip(r *http.Request) (*http.Response, error) {
 			if limited++; limited == maxLimited {
 				return response, nil
 			}
-			if p.note != nil && wait > 5*time.Second {
-				p.note(fmt.Sprintf("GitHub's rate limit is reached; waiting %s", wait.Round(time.Second)))
-			}
 		case err == nil && response.StatusCode < http.StatusInternalServerError, !repeatable:
 			return response, err
 		default:
@@ -58,17 +60,45 @@ func (p *patient) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 }
 
+// turn returns when a request may next be sent.
+func (p *patient) turn(write bool) time.Time {
+	turns := []time.Time{p.notBefore}
+	if n := len(p.writes); write && n > 0 {
+		if turns = append(turns, p.writes[n-1].Add(time.Second)); n == hourlyWrites {
+			turns = append(turns, p.writes[0].Add(time.Hour))
+		}
+	}
+	return slices.MaxFunc(turns, time.Time.Compare)
+}
+
+// takeFloor waits for a request's turn. A write that must wait keeps no read waiting, and an interrupt ends any wait.
+func (p *patient) takeFloor(ctx context.Context, write bool) error {
+	for {
+		select {
+		case p.floor <- struct{}{}:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		wait := time.Until(p.turn(write))
+		if wait <= 0 {
+			return nil
+		}
+		if <-p.floor; p.note != nil && wait > 5*time.Second {
+			p.note(fmt.Sprintf("GitHub's rate limit is reached; waiting %s", wait.Round(time.Second)))
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
 // send makes the request once, when its turn has come. If GitHub refuses it for a rate limit, wait is above zero.
 func (p *patient) send(r *http.Request, limited int) (response *http.Response, wait time.Duration, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	turn := p.notBefore
-	if r.Method != http.MethodGet && p.nextWrite.After(turn) {
-		turn = p.nextWrite
-	}
-	if err := sleep(r.Context(), time.Until(turn)); err != nil {
+	write := r.Method != http.MethodGet
+	if err := p.takeFloor(r.Context(), write); err != nil {
 		return nil, 0, err
 	}
+	defer func() { <-p.floor }()
 	attempt := r.Clone(r.Context())
 	if r.GetBody != nil {
 		if attempt.Body, err = r.GetBody(); err != nil {
@@ -76,8 +106,8 @@ func (p *patient) send(r *http.Request, limited int) (response *http.Response, w
 		}
 	}
 	response, err = p.next.RoundTrip(attempt)
-	if r.Method != http.MethodGet {
-		p.nextWrite = time.Now().Add(p.writeGap)
+	if write && p.paced {
+		p.writes = append(p.writes[max(0, len(p.writes)+1-hourlyWrites):], time.Now())
 	}
 	if err != nil {
 		return nil, 0, err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"strconv"
 	"time"
@@ -65,15 +64,16 @@ func (h *Hold) locked(ctx context.Context, w write) error {
 	return h.push(ctx, w)
 }
 
-const (
-	maxFailures = 5   // pushes that fail with nothing in their way
-	maxRaces    = 100 // pushes that lose to another goal's
-)
+// maxRaces is how many pushes in a row may lose to other goals'.
+const maxRaces = 100
 
 func (h *Hold) push(ctx context.Context, w write) error {
-	l := h.ledger
+	l, p := h.ledger, patient(briefly)
+	if w.entry != nil {
+		p = patient(doggedly)
+	}
 	var tried []staged
-	for failures := 0; ; {
+	for races := 0; ; {
 		s, err := h.stage(ctx, w)
 		if err != nil {
 			return err
@@ -87,23 +87,23 @@ func (h *Hold) push(ctx context.Context, w write) error {
 			h.landed(s, w)
 			return nil
 		}
-		tried = append(tried, s)
+		tried = append(tried, staged{lease: s.lease, view: View{Commit: s.view.Commit}})
 		before := l.view.Commit
-		if l.refresh(ctx) == nil {
-			if settled, err := h.diagnose(tried, w); settled {
-				return err
-			}
+		// The next try would be refused as stale if this one has landed, so it is worth waiting to find out.
+		if err := l.refresh(ctx, p); err != nil {
+			return fmt.Errorf("writing the ledger: %w; then %w", pushErr, err)
 		}
-		if l.view.Commit == before {
-			failures++
+		if settled, err := h.diagnose(tried, w); settled {
+			return err
 		}
-		if failures == maxFailures || len(tried) == maxRaces {
-			return fmt.Errorf("writing the ledger: %w", pushErr)
+		if l.view.Commit != before && races < maxRaces {
+			races++
+			err = pause(ctx, 50*time.Millisecond<<min(races, 4))
+		} else {
+			err = p.wait(ctx, pushErr)
 		}
-		select {
-		case <-time.After(rand.N(50 * time.Millisecond << (failures + min(len(tried), 3)))):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err != nil {
+			return fmt.Errorf("writing the ledger: %w", err)
 		}
 	}
 }

@@ -101,6 +101,17 @@ func (l *Ledger) lease(ctx context.Context, id string) (lease, error) {
 func (l *Ledger) Check(ctx context.Context, id string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	err := l.check(ctx, id)
+	// A fetch beside another worker's push can see the new lease with the old ledger.
+	if errors.As(err, new(*RewoundError)) {
+		if err = l.refresh(ctx, patient(briefly)); err == nil {
+			err = l.check(ctx, id)
+		}
+	}
+	return err
+}
+
+func (l *Ledger) check(ctx context.Context, id string) error {
 	s, err := l.lease(ctx, id)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -58,11 +59,17 @@ func Peek(ctx context.Context, repo *git.Repo) (View, error) {
 func (l *Ledger) Refresh(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.refresh(ctx)
+	return l.refresh(ctx, patient(briefly))
 }
 
-func (l *Ledger) refresh(ctx context.Context) error {
+func (l *Ledger) refresh(ctx context.Context, p *patience) error {
 	refs, err := l.repo.Fetch(ctx, l.remote, l.watch...)
+	for err != nil && !errors.Is(err, git.ErrNoRef) {
+		if err = p.wait(ctx, err); err != nil {
+			break
+		}
+		refs, err = l.repo.Fetch(ctx, l.remote, l.watch...)
+	}
 	if err != nil {
 		return fmt.Errorf("reading the ledger: %w", err)
 	}

@@ -39,7 +39,7 @@ func (e *edition) check(ctx context.Context) error {
 // Guard shows an audit on its commit. key identifies what was audited: see [Publisher.Guarded].
 func (p *Publisher) Guard(ctx context.Context, a goal.Audit, key string, onPull bool) error {
 	report := github.Report{Name: goal.GuardCheck, Commit: a.Commit, Key: key, Passed: a.Passed(), URL: p.ledgerURL() + "README.md#" + key}
-	return insist(ctx, func(ctx context.Context) error {
+	return p.insist(ctx, func(ctx context.Context) error {
 		return p.report(ctx, report, render.Guard(a, p.ledgerURL()+"README.md", onPull))
 	})
 }

@@ -100,7 +100,7 @@ func (e *edition) reply(ctx context.Context, r goal.Reply) error {
 
 // Reply acknowledges, once, a command that belongs to no goal.
 func (p *Publisher) Reply(ctx context.Context, c goal.Command, text string) error {
-	return insist(ctx, func(ctx context.Context) error {
+	return p.insist(ctx, func(ctx context.Context) error {
 		_, err := p.comment(ctx, c.Where, replyKey(c.ID), render.Reply(goal.Reply{Text: text}))
 		return err
 	})

@@ -38,8 +38,15 @@ func (p *Publisher) Publish(ctx context.Context, g *goal.Goal, view ledger.View)
 		g.Links = goal.Links{}
 	}
 	e := &edition{Publisher: p, page: page}
-	for _, part := range e.parts() {
-		err := insist(ctx, func(ctx context.Context) error {
+	if err = e.ensure(ctx, e.parts()...); github.Refused(err) { // People must still learn where the goal stands.
+		_ = e.ensure(ctx, e.status, e.pause)
+	}
+	return err
+}
+
+func (e *edition) ensure(ctx context.Context, parts ...part) error {
+	for _, part := range parts {
+		err := e.insist(ctx, func(ctx context.Context) error {
 			err := part(ctx)
 			if err != nil {
 				e.recent = nil
@@ -97,14 +104,17 @@ func (e *edition) parts() []part {
 }
 
 // insist repeats a part whose write may or may not have landed. The part looks first, after a wait for GitHub's lists to catch up.
-func insist(ctx context.Context, ensure part) error {
-	for failures := 1; ; failures++ {
+// A refusal gets one more try, since GitHub may not have caught up with a push either.
+func (p *Publisher) insist(ctx context.Context, ensure part) error {
+	for failures, refused := 1, false; ; failures++ {
 		err := ensure(ctx)
-		if !github.Uncertain(err) || failures == maxUncertain {
+		if github.Refused(err) && !refused {
+			refused = true
+		} else if !github.Uncertain(err) || failures >= maxUncertain {
 			return err
 		}
 		select {
-		case <-time.After(500 * time.Millisecond << failures):
+		case <-time.After(max(p.GitHub.Lag(), 500*time.Millisecond<<failures)):
 		case <-ctx.Done():
 			return err
 		}

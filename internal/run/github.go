@@ -115,7 +115,7 @@ func (r *Repository) arrive(ctx context.Context, e Errand) (*visit, error) {
 		return files[0], nil
 	})
 	s.configure(v.engine, v.config)
-	v.engine.Nudge = e.Nudge
+	v.engine.Nudge, v.engine.Paced = e.Nudge, s.client.Hosted()
 	return v, err
 }
 

@@ -34,6 +34,11 @@ func Reset() Fault { return Fault{instead: func() *reply { return nil }} }
 // LoseReply does the work, then resets the connection.
 func LoseReply() Fault { return Fault{instead: Reset().instead, after: true} }
 
+// LoseReplyAnd does the work, calls meanwhile, and then resets the connection.
+func LoseReplyAnd(meanwhile func()) Fault {
+	return Fault{instead: func() *reply { meanwhile(); return nil }, after: true}
+}
+
 // LoseReplyAs does the work, then answers with status, such as 502.
 func LoseReplyAs(status int) Fault { return Fault{instead: Fail(status).instead, after: true} }
 

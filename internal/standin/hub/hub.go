@@ -46,6 +46,7 @@ type Hub struct {
 	codes    map[string]*app // that the manifest flow has handed out, and nobody has used
 	requests []Request
 	inject   func(Request) Fault
+	lag      lag
 }
 
 // firstID is above every issue number and every 32-bit integer, so that a mix-up or an overflow shows.
@@ -98,6 +99,7 @@ func (h *Hub) Close() {
 
 func (h *Hub) newID() int64 {
 	h.lastID++
+	h.lag.note(h.lastID)
 	return h.lastID
 }
 

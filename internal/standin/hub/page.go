@@ -34,6 +34,7 @@ func (c *call) link(rel, key, value string) string {
 
 // numbered cuts a page out of a list, and returns it with its Link header.
 func numbered[T any](c *call, all []T) ([]T, string) {
+	all = caughtUp(c.hub.lag, all)
 	number, size := c.window()
 	last := (len(all) + size - 1) / size
 	var links []string
@@ -49,6 +50,7 @@ func numbered[T any](c *call, all []T) ([]T, string) {
 
 // cursored is like numbered, but its only link has a cursor and no page number: a client that counts pages stops early.
 func cursored(c *call, all []*issue, order ordering) ([]*issue, string, error) {
+	all = caughtUp(c.hub.lag, all)
 	number, size := c.window()
 	start := min(min(number-1, len(all))*size, len(all))
 	if after := c.query.Get("after"); after != "" {
