@@ -43,7 +43,7 @@ func baseOf(apiURL string) (*url.URL, error) {
 // unbound returns a client for the calls that belong to no repository. None of them is ever redirected.
 func unbound(base *url.URL, auth http.RoundTripper) *Client {
 	api := gh.NewClient(&http.Client{
-		Transport:     &patient{next: auth},
+		Transport:     newPatient(auth, false, nil),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	})
 	api.BaseURL, api.UserAgent = base, "pawl"

@@ -9,7 +9,7 @@ import (
 
 // Refuse says on an issue, once for each reason, why Pawl cannot work on it.
 func (p *Publisher) Refuse(ctx context.Context, issue int, reason string) error {
-	return insist(ctx, func(ctx context.Context) error {
+	return p.insist(ctx, func(ctx context.Context) error {
 		_, err := p.comment(ctx, issue, marker.Key("refusal", marker.Digest(reason)), render.Refusal(reason))
 		return err
 	})
