@@ -28,7 +28,7 @@ var layers = []string{
 	"sandbox/sandboxtest",
 	"gateway testtool",
 	"config sandbox secret spec git workflow",
-	"goal plain environ prompts schemas chart",
+	"goal plain environ prompts schemas chart yamlfile",
 }
 
 // imports returns what each package imports, without its tests. Our own packages have their short names.

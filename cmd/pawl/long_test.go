@@ -102,6 +102,10 @@ func (w *world) checkReopenings(loops int, broken map[int]int) {
 func (w *world) checkFlat(loops int) {
 	memory, tips := strings.Fields(w.ReadFile("memory")), strings.Fields(w.ReadFile("tips"))
 	spec := len(w.git("show", ledger.Branch+":goals/1/spec.md"))
+	packed := func(commit string) int {
+		call := git.Call{Args: strings.Fields("pack-objects --revs --no-reuse-delta --delta-base-offset --threads=1 --stdout"), Stdin: strings.NewReader(commit + "\n")}
+		return len(must(w.remote().Run(w.t.Context(), call)))
+	}
 	for _, m := range []struct {
 		name string
 		at   func(loop int) int
@@ -111,10 +115,7 @@ func (w *world) checkFlat(loops int) {
 			func(early int) int { return min(2*early, 32<<10) }},
 		// The cache of GitHub's replies may fill, up to its 32 MB, and the collector lets the heap double.
 		{"KB of memory", func(loop int) int { return must(strconv.Atoi(memory[loop-1])) }, func(early int) int { return early + 64<<10 }},
-		{"bytes added to the ledger, packed", func(loop int) int {
-			call := git.Call{Args: strings.Fields("pack-objects --revs --thin --no-reuse-delta --stdout"), Stdin: strings.NewReader(tips[loop-1] + "\n^" + tips[loop-2] + "\n")}
-			return len(must(w.remote().Run(w.t.Context(), call)))
-		}, func(early int) int { return 2 * early }},
+		{"bytes added to a clone of the ledger", func(loop int) int { return packed(tips[loop-1]) - packed(tips[loop-2]) }, func(early int) int { return 2 * early }},
 	} {
 		var values []int
 		for loop := 5; loop <= loops; loop += 5 {

@@ -8,18 +8,14 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 
 	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/yamlfile"
 	"github.com/pawl/pawl/schemas"
 )
 
 // MaxBytes is the size of the largest configuration file.
 const MaxBytes = 256 << 10
-
-const maxDepth = 20
 
 // Parse reads a configuration file. Its errors begin with name and, where there is one, the line.
 func Parse(name string, data []byte) (Config, error) { return parseOver(Default(), name, data) }
@@ -75,41 +71,7 @@ func parseYAML(data []byte) (ast.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	tokens := lexer.Tokenize(text)
-	if depth(tokens) > maxDepth {
-		return nil, fmt.Errorf("it nests more than %d levels deep, which no setting needs; check its brackets", maxDepth)
-	}
-	file, err := parser.Parse(tokens, 0)
-	if err != nil {
-		return nil, err
-	}
-	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
-	switch len(documents) {
-	case 0:
-		return nil, nil
-	case 1:
-		return documents[0].Body, nil
-	}
-	return nil, errors.New("it holds several YAML documents; remove the --- between them")
-}
-
-// depth measures the nesting that costs no indentation, which is the kind that a small file can make huge.
-func depth(tokens token.Tokens) (deepest int) {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		default:
-			dashes = 0
-		}
-		deepest = max(deepest, brackets+dashes)
-	}
-	return deepest
+	return yamlfile.Parse(text)
 }
 
 // lineOf returns the line of the deepest key on path that the file spells out.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -69,5 +70,19 @@ func TestRoleInheritsItsAgent(t *testing.T) {
 		if got := c.AgentFor(role); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gets %+v, want %+v", role.The(), got, want)
 		}
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for _, hosts := range []int{30, 300, 3000} {
+		text := []byte("hosts:\n" + strings.Repeat("  - packages.example.com # for the build\n", hosts))
+		b.Run(fmt.Sprint(len(text)>>10, "KB"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := Parse("pawl.yml", text); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
@@ -24,16 +22,15 @@ func (r Reader) Commands(ctx context.Context, number int, heard func(id int64) b
 	var found []goal.Command
 	for _, comment := range comments {
 		// With a personal token, Pawl's own comments are a writer's.
-		if _, own := marker.Read(comment.Body); own || heard(comment.ID) {
-			continue
-		}
-		c, ok := ParseComment(comment.Body)
-		if !ok {
+		if _, own := marker.Read(comment.Body); own || heard(comment.ID) || !mentions(comment.Body) {
 			continue
 		}
 		if trusted, err := r.GitHub.CanWrite(ctx, comment.User); err != nil {
 			return nil, err
-		} else if trusted {
+		} else if !trusted {
+			continue
+		}
+		if c, ok := ParseComment(comment.Body); ok {
 			c.ID, c.By, c.Where, c.At = comment.ID, comment.User.Login, number, comment.At
 			found = append(found, c)
 		}
@@ -41,15 +38,22 @@ func (r Reader) Commands(ctx context.Context, number int, heard func(id int64) b
 	return found, err
 }
 
+const prefix = "/pawl"
+
+func mentions(comment string) bool { return strings.Contains(strings.ToLower(comment), prefix) }
+
 // ParseComment returns the command in a comment: from the first line that starts with "/pawl" to the comment's end.
 // A line in a quote, a list or a code block is not a command, nor is one that a reader cannot see.
 func ParseComment(comment string) (goal.Command, bool) {
-	const prefix = "/pawl"
-	if !strings.Contains(strings.ToLower(comment), prefix) {
+	if !mentions(comment) {
 		return goal.Command{}, false
 	}
 	source := []byte(spec.Readable(strings.TrimSpace(comment)))
-	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
+	document, err := spec.Parse(source)
+	if err != nil {
+		return goal.Command{}, false
+	}
+	for block := document.FirstChild(); block != nil; block = block.NextSibling() {
 		for i := 0; block.Kind() == ast.KindParagraph && i < block.Lines().Len(); i++ {
 			line := block.Lines().At(i)
 			if words := strings.Fields(string(line.Value(source))); len(words) > 0 && strings.EqualFold(words[0], prefix) {

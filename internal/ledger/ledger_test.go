@@ -3,9 +3,10 @@ package ledger
 import (
 	"errors"
 	"fmt"
-	"os"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -151,20 +152,27 @@ func TestPersonsPushStopsTheWholeWrite(t *testing.T) {
 	}
 }
 
+// workerOverHTTP returns a worker whose every request goes to front, with the remote to pass it on to.
+func (w *world) workerOverHTTP(front func(out http.ResponseWriter, r *http.Request, remote http.Handler)) *Ledger {
+	backend := &cgi.Handler{Path: testtool.Program(w, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.remote.Dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=pawl"}}
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) { front(out, r, backend) }))
+	w.Cleanup(server.Close)
+	l := w.worker()
+	l.remote.URL = server.URL
+	return l
+}
+
 func TestPushWhoseReplyIsLost(t *testing.T) {
 	w := newWorld(t)
-	hold := w.acquire(w.worker(), "1")
-	// The hook kills the remote's git just after the refs have moved, before it can report.
-	hook := filepath.Join(w.remote.Dir, "hooks", "reference-transaction")
-	script := "#!/bin/sh\n[ $1 = committed ] || exit 0\nrm \"$0\"\nkill -9 $PPID\n"
-	if err := errors.Join(os.MkdirAll(filepath.Dir(hook), 0o755), os.WriteFile(hook, []byte(script), 0o755)); err != nil {
-		t.Fatal(err)
-	}
+	hold := w.acquire(w.workerOverHTTP(func(out http.ResponseWriter, r *http.Request, remote http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+			out.WriteHeader(http.StatusBadGateway)
+			out = httptest.NewRecorder()
+		}
+		remote.ServeHTTP(out, r)
+	}), "1")
 	if err := errors.Join(hold.Save(t.Context(), w.entry("1", 1)), hold.Save(t.Context(), w.entry("1", 2))); err != nil {
 		t.Fatal(err)
-	}
-	if _, err := os.Stat(hook); err == nil {
-		t.Fatal("the hook did not run")
 	}
 	if got := w.git("rev-list", "--count", Branch); got != "2" {
 		t.Errorf("the ledger has %s commits, want 2", got)

@@ -1,6 +1,7 @@
 package role
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,9 @@ import (
 func decode[T Answer](role goal.Role, text string) (answer T, o goal.Objections) {
 	object, err := extract(text)
 	var document any
+	if err == nil && tooMany(object) {
+		err = fmt.Errorf("the answer has more than %d values; shorten it", maxValues)
+	}
 	if err == nil {
 		err = json.Unmarshal(object, &document)
 	}
@@ -30,6 +34,19 @@ func decode[T Answer](role goal.Role, text string) (answer T, o goal.Objections)
 	return answer, o
 }
 
+// maxValues bounds the memory of a decoded answer, in which a value of two bytes can take hundreds.
+const maxValues = 200_000
+
+func tooMany(object json.RawMessage) bool {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	for range maxValues {
+		if _, err := decoder.Token(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
 // extract finds the JSON object in an answer. Models put it in a code fence, or after a sentence that may
 // have braces of its own. An object that is cut off or malformed is an error: no part of it stands in for the whole.
 func extract(text string) (json.RawMessage, error) {
@@ -43,7 +60,11 @@ func extract(text string) (json.RawMessage, error) {
 			break
 		}
 		text = text[start:]
-		if rest := strings.TrimLeft(text[1:], " \t\r\n"); !strings.HasPrefix(rest, `"`) && !strings.HasPrefix(rest, "}") {
+		switch rest := strings.TrimLeft(text[1:], space); {
+		case strings.HasPrefix(rest, "}") && found == nil:
+			text, found = rest, json.RawMessage(text[:len(text)-len(rest)+1])
+			continue
+		case !strings.HasPrefix(rest, `"`):
 			text = rest
 			continue
 		}
@@ -52,17 +73,18 @@ func extract(text string) (json.RawMessage, error) {
 		if err := decoder.Decode(&object); err != nil {
 			return nil, fmt.Errorf("the answer is not valid JSON: %w", err)
 		}
-		text = text[decoder.InputOffset():]
-		switch {
-		case len(object) == len("{}") && found != nil:
-		case len(found) > len("{}") && string(found) != string(object):
+		if !empty(found) && string(found) != string(object) {
 			return nil, errors.New("the answer holds several JSON objects; give exactly one")
-		default:
-			found = object
 		}
+		text, found = text[decoder.InputOffset():], object
 	}
 	if found == nil {
 		return nil, errors.New("the answer holds no JSON object; answer with one, and nothing else")
 	}
 	return found, nil
 }
+
+const space = " \t\r\n"
+
+// empty reports whether an object has no field, like the braces in a sentence about code.
+func empty(object json.RawMessage) bool { return len(bytes.Trim(object, "{}"+space)) == 0 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -18,20 +17,30 @@ var unrendered = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<[!?][^>]*(?:>|$)`)
 
 // Readable drops the parts of Markdown that its rendering does not show. The writer who approves
 // an issue sees only the rendering, so the rest could carry instructions that nobody approved.
+// Of a text that [Parse] refuses, nothing is kept.
 func Readable(markdown string) string {
+	text, _ := readable(markdown)
+	return text
+}
+
+func readable(markdown string) (string, error) {
 	source := []byte(plain.Visible(markdown))
+	document, err := Parse(source)
+	if err != nil {
+		return "", err
+	}
 	var out strings.Builder
 	at := 0
-	for _, span := range hidden(source) {
+	for _, span := range hidden(source, document) {
 		out.Write(source[at:max(at, span.Start)])
 		at = max(at, span.Stop)
 	}
 	out.Write(source[at:])
-	return strings.TrimSpace(out.String())
+	return strings.TrimSpace(out.String()), nil
 }
 
 // hidden returns the spans of source that are not rendered, in order.
-func hidden(source []byte) []text.Segment {
+func hidden(source []byte, document ast.Node) []text.Segment {
 	var (
 		spans       []text.Segment
 		definitions []*ast.LinkReferenceDefinition
@@ -47,7 +56,7 @@ func hidden(source []byte) []text.Segment {
 			used[util.ToLinkReference(r.Value)] = true
 		}
 	}
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}

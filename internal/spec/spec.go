@@ -29,8 +29,11 @@ func (s Spec) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.
 
 // FromIssue makes a spec of an issue's title and body.
 func FromIssue(title, body string) (Spec, error) {
-	title, body = plain.Line(title), Readable(body)
-	if body == "" {
+	body, err := readable(body)
+	if err != nil {
+		return Spec{}, err
+	}
+	if title = plain.Line(title); body == "" {
 		return Spec{}, errors.New("its description is empty; write there what should be built or fixed")
 	}
 	return Spec{Title: title, Text: "# " + title + "\n\n" + body + "\n"}, nil
@@ -62,10 +65,13 @@ func FromFile(data []byte) (Spec, error) {
 		return Spec{}, errors.New("it is larger than 1 MB; shorten it, or split it into several goals")
 	}
 	text, err := plain.Decode(data)
+	if err == nil {
+		text, err = readable(text)
+	}
 	if err != nil {
 		return Spec{}, err
 	}
-	if text = Readable(text); text == "" {
+	if text == "" {
 		return Spec{}, errors.New("it is empty; write there what should be built or fixed")
 	}
 	first, _, _ := strings.Cut(text, "\n")

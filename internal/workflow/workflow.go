@@ -4,6 +4,7 @@
 package workflow
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -14,12 +15,15 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/yamlfile"
 )
 
 // Folder is where a repository keeps its workflows.
 const Folder = ".github/workflows"
 
 const unreadable = "cannot be read, so Pawl cannot tell what it does"
+
+const maxBytes = 512 << 10
 
 type workflow struct {
 	On          ast.Node            `yaml:"on"`
@@ -52,9 +56,9 @@ func Exposures(files map[string][]byte, branch, base string) []string {
 		case err != nil:
 			risks = []string{unreadable}
 		case startsFor(w.On, branch, base):
-			risks = w.risks(files, false, 0)
+			risks = w.risks(files, false, map[string]bool{})
 		case privileged(w.On):
-			risks = w.risks(files, true, 0)
+			risks = w.risks(files, true, map[string]bool{})
 		}
 		slices.Sort(risks)
 		for _, risk := range slices.Compact(risks) {
@@ -66,10 +70,17 @@ func Exposures(files map[string][]byte, branch, base string) []string {
 
 // parse expands anchors and drops comments, so that the text of each part says all that it does, and no more.
 func parse(data []byte) (w workflow, err error) {
+	if len(data) > maxBytes {
+		return w, errors.New("it is too large")
+	}
 	text, err := plain.Decode(data)
-	var whole yaml.MapSlice
+	var root ast.Node
 	if err == nil {
-		err = yaml.Unmarshal([]byte(text), &whole)
+		root, err = yamlfile.Parse(text)
+	}
+	var whole yaml.MapSlice
+	if err == nil && root != nil {
+		err = yaml.NodeToValue(root, &whole)
 	}
 	if err == nil {
 		data, err = yaml.Marshal(whole)
@@ -106,11 +117,9 @@ func (j job) mayHaveCode() bool {
 	return j.Uses != ""
 }
 
-// maxCalls is how deep GitHub lets workflows call each other.
-const maxCalls = 10
-
 // risks lists what the workflow's jobs expose. One that starts with the default branch's code counts only if it names the proposed code.
-func (w workflow) risks(files map[string][]byte, fromDefault bool, depth int) (risks []string) {
+// called holds the workflows that have been followed, so that each is read once.
+func (w workflow) risks(files map[string][]byte, fromDefault bool, called map[string]bool) (risks []string) {
 	for _, node := range w.Jobs {
 		var j job
 		if node == nil || yaml.NodeToValue(node, &j) != nil {
@@ -136,9 +145,10 @@ func (w workflow) risks(files map[string][]byte, fromDefault bool, depth int) (r
 		if j.mayBeSelfHosted() {
 			risks = append(risks, "may use a self-hosted runner")
 		}
-		if name, local := strings.CutPrefix(j.Uses, "./"+Folder+"/"); local && depth < maxCalls {
-			called, _ := parse(files[name]) // If it cannot be read, that is reported under its own name.
-			risks = append(risks, called.risks(files, fromDefault, depth+1)...)
+		if name, local := strings.CutPrefix(j.Uses, "./"+Folder+"/"); local && !called[name] {
+			called[name] = true
+			other, _ := parse(files[name]) // If it cannot be read, that is reported under its own name.
+			risks = append(risks, other.risks(files, fromDefault, called)...)
 		}
 	}
 	return risks
