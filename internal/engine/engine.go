@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/progress"
@@ -44,6 +43,17 @@ type Forge interface {
 	Publish(ctx context.Context, g *goal.Goal, view ledger.View) error
 	// Merge asks for the head candidate to be merged, and returns the reason if that is refused.
 	Merge(ctx context.Context, g *goal.Goal) (refusal string, err error)
+}
+
+// A Refusal is an error of a forge's that can tell whether it would only happen again.
+type Refusal interface {
+	error
+	Refused() bool
+}
+
+func refused(err error) bool {
+	refusal, ok := errors.AsType[Refusal](err)
+	return ok && refusal.Refused()
 }
 
 // A Job is one goal to work on.
@@ -175,7 +185,7 @@ func (p *pass) run(ctx context.Context, news *ledger.Entry, left ledger.InFlight
 				news, err = p.observe(ctx)
 			}
 		}
-		if github.Refused(err) && p.goal.State == goal.Running { // It would be the same after every step, and nobody would be told.
+		if refused(err) && p.goal.State == goal.Running { // It would be the same after every step, and nobody would be told.
 			news, rests, err = &ledger.Entry{Goal: p.goal, Message: p.halt(err)}, false, nil
 		}
 	}

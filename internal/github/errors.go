@@ -68,3 +68,4 @@ type explained struct {
 
 func (e *explained) Error() string { return e.text }
 func (e *explained) Unwrap() error { return e.err }
+func (e *explained) Refused() bool { return Refused(e.err) }
