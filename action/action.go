@@ -55,6 +55,9 @@ func (j *job) work(ctx context.Context, lane lane) error {
 	if lane == guardLane {
 		errand = run.Errand{Guard: true}
 	}
+	if j.options.Env["GITHUB_EVENT_NAME"] == "schedule" { // It runs only on the default branch.
+		errand.Default = j.options.Env["GITHUB_REF_NAME"]
+	}
 	shift, cancel := context.WithTimeout(ctx, j.timeout)
 	defer cancel()
 	if err = j.visit(shift, errand); err == nil || shift.Err() == nil {

@@ -56,7 +56,7 @@ func (g *gitHub) idleAction(input string) {
 	defer func(env environ.Vars) { l.env = env }(l.env)
 	outputs := l.file("outputs", "")
 	l.env = l.env.With(environ.Vars{
-		"GITHUB_EVENT_NAME": "schedule", "GITHUB_REPOSITORY": repoName, "RUNNER_TEMP": l.folder(), "GITHUB_OUTPUT": outputs, "GITHUB_STEP_SUMMARY": l.file("summary", ""),
+		"GITHUB_EVENT_NAME": "schedule", "GITHUB_REF_NAME": "main", "GITHUB_REPOSITORY": repoName, "RUNNER_TEMP": l.folder(), "GITHUB_OUTPUT": outputs, "GITHUB_STEP_SUMMARY": l.file("summary", ""),
 		"INPUT_TOKEN": g.repo.ActionToken("contents", "issues", "pull_requests", "checks", "statuses", "actions"),
 	})
 	// Each installer only notes that it was called.

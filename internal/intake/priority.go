@@ -11,6 +11,9 @@ import (
 // onPriorities returns what writers have said on a goal's sub-issues. To close one as not planned retires its open claims.
 // Unless the goal is live, only issues that the guard has reopened count, and only for retiring: other commands there are for the repair.
 func (r Reader) onPriorities(ctx context.Context, g *goal.Goal, live bool) (all []goal.Command, err error) {
+	if live && g.State == goal.Running && g.Phase != goal.Concluded { // Pawl has just changed them itself, so each look would cost a request.
+		return nil, nil
+	}
 	var children []github.Issue
 	if live && g.Issue != 0 && len(g.Priorities) > 0 {
 		if children, err = r.GitHub.SubIssues(ctx, g.Issue); err != nil {

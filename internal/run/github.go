@@ -26,8 +26,9 @@ type Errand struct {
 	Survey bool   // only what takes no step and no replay. Goals that need more are listed in [Result.Due]
 	Guard  bool   // only the guard
 
-	Again string          // a commit that the guard or its goal should replay, though it has its check
-	Nudge <-chan struct{} // says, during a step, that people may have said something
+	Default string          // the default branch, if the caller is sure of it and of the repository's name; that saves a request
+	Again   string          // a commit that the guard or its goal should replay, though it has its check
+	Nudge   <-chan struct{} // says, during a step, that people may have said something
 }
 
 // A Result is what a visit found, also when it ends in an error.
@@ -94,7 +95,7 @@ func (r *Repository) Config(ctx context.Context) (config.Config, error) {
 }
 
 func (r *Repository) arrive(ctx context.Context, e Errand) (*visit, error) {
-	s, err := r.site(ctx)
+	s, err := r.site(ctx, e.Default)
 	if err != nil {
 		return nil, err
 	}

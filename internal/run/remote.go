@@ -14,9 +14,9 @@ import (
 
 // A Repository is one on GitHub. It may be kept open, so that its client stays warm, and visited from several goroutines.
 type Repository struct {
-	Client  *github.Client
-	options Options
-	server  string
+	Client       *github.Client
+	options      Options
+	server, name string
 }
 
 // Server returns the addresses of GitHub's pages and of its API.
@@ -40,7 +40,7 @@ func Open(o Options, name string) (*Repository, error) {
 	if options.Token == "" && options.App == nil {
 		return nil, Invalid("GITHUB_TOKEN is not set; set it to a token that can write the contents, issues and pull requests of %s", name)
 	}
-	r := &Repository{options: o}
+	r := &Repository{options: o, name: name}
 	if r.server, options.APIURL, err = o.Server(); err != nil {
 		return nil, err
 	}
@@ -75,10 +75,13 @@ type remoteSite struct {
 	url    string // of the repository's page
 }
 
-func (r *Repository) site(ctx context.Context) (s *remoteSite, err error) {
-	s = &remoteSite{client: r.Client}
-	if s.repo, err = s.client.Repo(ctx); err != nil {
-		return nil, err
+// site reads the repository, unless the caller knows its default branch.
+func (r *Repository) site(ctx context.Context, defaultBranch string) (s *remoteSite, err error) {
+	s = &remoteSite{client: r.Client, repo: github.Repo{FullName: r.name, DefaultBranch: defaultBranch}}
+	if defaultBranch == "" {
+		if s.repo, err = s.client.Repo(ctx); err != nil {
+			return nil, err
+		}
 	}
 	s.url = r.server + "/" + s.repo.FullName
 	s.site, err = r.options.openSite(ctx, git.Remote{URL: s.url + ".git", Token: s.client.Token})
@@ -98,7 +101,7 @@ func Ledger(ctx context.Context, o Options, dir, name string) (ledger.View, erro
 	if err != nil {
 		return ledger.View{}, err
 	}
-	s, err := r.site(ctx)
+	s, err := r.site(ctx, "")
 	if err != nil {
 		return ledger.View{}, err
 	}
