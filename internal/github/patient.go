@@ -11,6 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	gh "github.com/google/go-github/v66/github"
 )
 
 const (
@@ -45,7 +48,7 @@ func (p *patient) RoundTrip(r *http.Request) (*http.Response, error) {
 			return response, err
 		case wait > 0: // GitHub did not act on it, so any request can be sent again.
 			if limited++; limited == maxLimited {
-				return response, nil
+				return response, err
 			}
 		case err == nil && response.StatusCode < http.StatusInternalServerError, !repeatable:
 			return response, err
@@ -109,8 +112,13 @@ func (p *patient) send(r *http.Request, limited int) (response *http.Response, w
 	if write && p.paced {
 		p.writes = append(p.writes[max(0, len(p.writes)+1-hourlyWrites):], time.Now())
 	}
+	if refusal := tokenRefusal(err); refusal != nil {
+		if pause, refused := rateLimit(refusal.StatusCode, refusal.Header, nil, limited, time.Now()); refused {
+			p.notBefore, wait = time.Now().Add(pause), pause
+		}
+	}
 	if err != nil {
-		return nil, 0, err
+		return nil, wait, err
 	}
 	body, _ := io.ReadAll(response.Body) // It is in memory already.
 	response.Body = io.NopCloser(bytes.NewReader(body))
@@ -121,6 +129,23 @@ func (p *patient) send(r *http.Request, limited int) (response *http.Response, w
 	}
 	response.Header.Del("X-RateLimit-Reset") // Or go-github would fail the next request, where we would wait.
 	return response, 0, nil
+}
+
+// tokenRefusal returns GitHub's reply, if err is from getting an App's token. Those requests are made below this layer.
+func tokenRefusal(err error) *http.Response {
+	if e, ok := errors.AsType[*ghinstallation.HTTPError](err); ok {
+		return e.Response
+	}
+	if e, ok := errors.AsType[*gh.RateLimitError](err); ok {
+		return e.Response
+	}
+	if e, ok := errors.AsType[*gh.AbuseRateLimitError](err); ok {
+		return e.Response
+	}
+	if e, ok := errors.AsType[*gh.ErrorResponse](err); ok {
+		return e.Response
+	}
+	return nil
 }
 
 // rateLimit returns how long a reply asks the client to pause, and whether the request was refused for that reason.

@@ -5,9 +5,12 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/pawl/pawl/internal/standin/hub"
 )
 
 // TestWritesKeepToGitHubsRates runs on a simulated clock, with a transport that reaches nothing.
@@ -43,4 +46,35 @@ func TestWritesKeepToGitHubsRates(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestRateLimitOnGettingATokenIsWaitedOut(t *testing.T) {
+	for _, path := range []string{"installation", "access_tokens"} {
+		t.Run(path, func(t *testing.T) {
+			h, repo, _ := start(t)
+			app := must(h.InstallApp("pawl", repo))
+			var limited atomic.Bool
+			h.Inject(func(r hub.Request) hub.Fault {
+				if strings.HasSuffix(r.Path, path) && !limited.Swap(true) {
+					return hub.SecondaryLimit(http.StatusForbidden, time.Second)
+				}
+				return hub.Fault{}
+			})
+			c, begun := must(New(Options{Repo: repo.Name, APIURL: h.URL, App: &App{ID: app.ID, Key: app.Key}})), time.Now()
+			if _, err := c.CreateComment(t.Context(), 1, "Hello"); err != nil || time.Since(begun) < time.Second {
+				t.Errorf("after %s the error is %v", time.Since(begun), err)
+			}
+		})
+	}
+}
+
+func TestListsCanLag(t *testing.T) {
+	h, _, c := start(t)
+	h.Lag(time.Hour)
+	issue := must(c.CreateIssue(t.Context(), "New", "", 0))
+	must(c.CreateComment(t.Context(), 1, "Hello"))
+	listed := len(must(c.IssuesAfter(t.Context(), 1, time.Time{}))) + len(must(c.Comments(t.Context(), 1)))
+	if listed != 0 || must(c.Issue(t.Context(), issue.Number)).Title != "New" {
+		t.Errorf("%d new things are listed", listed)
+	}
 }
