@@ -86,3 +86,15 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+// FuzzParse holds that any file is read, or refused by name.
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"limits: {loops: 3}", "roles:\n  qa: &a {model: x}\n  planner: *a", "<<: {model: !!str 1}", "? [a]\n: b", "hosts:\n- |\n  a", "1: a"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if c, err := Parse("pawl.yml", data); err != nil && !strings.HasPrefix(err.Error(), "pawl.yml") || err == nil && c.Limits.Loops < 1 {
+			t.Errorf("%q gives %+v and %v", data, c, err)
+		}
+	})
+}

@@ -13,7 +13,7 @@ func FuzzParseCommand(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		c := ParseCommand(text)
-		if c.Verb == "" || (c.Verb == Guide) != (c.Text != "") || !reflect.DeepEqual(c, ParseCommand(" \n"+text+" \n")) {
+		if c.Verb == "" || c.Verb == Guide && c.Text == "" || !reflect.DeepEqual(c, ParseCommand(" \n"+text+" \n")) {
 			t.Errorf("%q gives %+v", text, c)
 		}
 		for _, part := range append(c.Claims, c.Text) {

@@ -10,7 +10,7 @@ const exposing = "on: push\njobs: {a: {steps: [{uses: actions/checkout@v5}, {run
 
 // FuzzExposures holds that no file stops the survey, hides what another exposes, or puts a line of its own in the report.
 func FuzzExposures(f *testing.F) {
-	for _, seed := range []string{exposing, "on: {push: {branches: ['[']}}", "a: &a [*a]", "jobs: {a: ~}\non: [push]", "<<: *x", "? [a]\n: b", "on: push\njobs: {a: {uses: ./.github/workflows/a.yml}}"} {
+	for _, seed := range []string{exposing, "on: {push: {branches: ['[']}}", "a: &a [*a]", "jobs: {a: ~}\non: [push]", "<<: *x", "1: a", "? [a]\n: b", "on: push\njobs: {a: {uses: ./.github/workflows/a.yml}}"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

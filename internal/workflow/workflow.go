@@ -78,7 +78,7 @@ func parse(data []byte) (w workflow, err error) {
 	if err == nil {
 		root, err = yamlfile.Parse(text)
 	}
-	var whole yaml.MapSlice
+	var whole map[string]any
 	if err == nil && root != nil {
 		err = yaml.NodeToValue(root, &whole)
 	}
