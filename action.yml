@@ -27,7 +27,7 @@ inputs:
   timeout:
     description: When to save the work and start the next job. Keep it 10 minutes under the job's own limit. 5h30m if left out.
   wait:
-    description: How long to wait for required checks on this job's work, before leaving them to a later run. 15m if left out.
+    description: How long to wait for checks on this job's work, before leaving them to a later run. 15m if left out.
   config:
     description: A file on the runner to use in place of .github/pawl.yml. It may name programs on the runner.
   sandbox:
@@ -38,13 +38,13 @@ inputs:
 outputs:
   result:
     description: finished, unfinished, ignored or failed.
-    value: ${{ steps.pawl.outputs.result }}
+    value: ${{ steps.pawl.outputs.result || steps.wake.outputs.result }}
   continued:
     description: true if this job started the next.
-    value: ${{ steps.pawl.outputs.continued }}
+    value: ${{ steps.pawl.outputs.continued || steps.wake.outputs.continued }}
   goals:
     description: A JSON list of the goals that the job looked at, each with id, state, loops, branch, pull_request, claims and verified.
-    value: ${{ steps.pawl.outputs.goals }}
+    value: ${{ steps.pawl.outputs.goals || steps.wake.outputs.goals }}
 
 runs:
   using: composite
@@ -52,14 +52,25 @@ runs:
     # This comes first: after a step that uses another action, github.action_ref names that one.
     - id: release
       name: Download Pawl
+      if: ${{ !github.event.pull_request }}
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/install.sh" download
       env:
         PAWL_REPOSITORY: ${{ github.action_repository }}
         PAWL_REF: ${{ github.action_ref }}
         INPUT_SHA256: ${{ inputs.sha256 }}
+    - id: wake
+      name: Start a run on the default branch
+      if: github.event.pull_request
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/wake.sh"
+      env:
+        PAWL_HEAD: ${{ github.event.pull_request.head.ref }}
+        PAWL_DEFAULT_BRANCH_JSON: ${{ toJSON(github.event.repository.default_branch) }}
+        INPUT_TOKEN: ${{ inputs.token }}
+    # Agents' code, run by the repository's CI, can write the cache of a goal's branch.
     - id: cache
-      if: steps.release.outputs.key != ''
+      if: steps.release.outputs.key != '' && !startsWith(github.ref, 'refs/heads/pawl/')
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/pawl-bin
@@ -76,6 +87,7 @@ runs:
     # Without exec, only bash would hear that the job is cancelled.
     - id: pawl
       name: Run Pawl
+      if: ${{ !github.event.pull_request }}
       shell: bash
       run: exec "$RUNNER_TEMP/pawl-bin/pawl" action
       env:

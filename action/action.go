@@ -72,9 +72,15 @@ func (j *job) work(ctx context.Context, lane lane) error {
 	return run.ErrUnfinished
 }
 
-// visit runs the errand. If its work then waits for required checks, it looks again for a while: their end starts no job.
+// handOver is time enough for a pull request's job to end once it has started this one. Until then it is a pending check.
+const handOver = time.Minute
+
+// visit runs the errand. If its work then waits for checks, to be done or to be merged, it looks again for a while: their end starts no job.
 func (j *job) visit(ctx context.Context, errand run.Errand) error {
 	var until time.Time
+	if j.options.Env["GITHUB_EVENT_NAME"] == "workflow_dispatch" && !errand.Guard {
+		until = time.Now().Add(min(j.wait, handOver))
+	}
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		last := positions(j.goals)
 		result, err := j.repo.Visit(ctx, errand)
@@ -82,7 +88,7 @@ func (j *job) visit(ctx context.Context, errand run.Errand) error {
 		if j.before != nil && advanced(last, j.goals) {
 			until = time.Now().Add(j.wait)
 		}
-		if !errors.Is(err, run.ErrUnfinished) || !slices.ContainsFunc(j.goals, waits) || !time.Now().Before(until) {
+		if err != nil && !errors.Is(err, run.ErrUnfinished) || !slices.ContainsFunc(j.goals, waits) || !time.Now().Before(until) {
 			return err
 		}
 		select {

@@ -22,23 +22,15 @@ const (
 
 // An event holds the parts of a payload that say whether it concerns Pawl.
 type event struct {
-	Ref     string
-	Sender  struct{ Login, Type string }
-	Label   *github.Label
-	Issue   github.Issue
-	Comment struct{ Body string }
-	Pull    struct {
-		Head struct {
-			Ref  string
-			Repo repository
-		}
-	} `json:"pull_request"`
-	Repository repository
-}
-
-type repository struct {
-	Name          string `json:"full_name"`
-	DefaultBranch string `json:"default_branch"`
+	Ref        string
+	Sender     struct{ Login, Type string }
+	Label      *github.Label
+	Issue      github.Issue
+	Comment    struct{ Body string }
+	Inputs     struct{ Issue, Guard string } // A payload has every input as text.
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	}
 }
 
 func (j *job) lane() (lane, error) {
@@ -57,13 +49,19 @@ func (j *job) lane() (lane, error) {
 
 // lane must agree with the job's condition and group in the workflow that pawl init writes, and TestWorkflowAgrees holds it to that.
 // A run that entered a group and then did nothing would lose the work of the run whose place it took.
+// The events of a pull request do not come here: wake.sh turns them into workflow_dispatch.
 func (e event) lane(name string) lane {
-	byBot, goalBranch := e.Sender.Type == "Bot", strings.HasPrefix(e.Pull.Head.Ref, "pawl/")
+	byBot := e.Sender.Type == "Bot"
 	if e.Sender.Login == "dependabot[bot]" { // Its jobs, like a fork's, get no secrets and a token that cannot write.
 		return ignored
 	}
 	switch name {
-	case "schedule", "workflow_dispatch", "repository_dispatch", "workflow_run", "check_suite", "status":
+	case "workflow_dispatch":
+		if e.Inputs.Guard == "true" && e.Inputs.Issue == "" {
+			return guardLane
+		}
+		return goalsLane
+	case "schedule", "repository_dispatch", "workflow_run", "check_suite", "status":
 		return goalsLane
 	case "push":
 		return guardLane.when(e.Repository.DefaultBranch == "" || e.Ref == "refs/heads/"+e.Repository.DefaultBranch)
@@ -79,14 +77,7 @@ func (e event) lane(name string) lane {
 		}
 		return goalsLane.when(command)
 	}
-	switch change := name == "pull_request" || name == "pull_request_target"; {
-	case e.Pull.Head.Repo.Name != e.Repository.Name:
-		return ignored
-	case change && !goalBranch:
-		return guardLane
-	default:
-		return goalsLane.when(goalBranch && !byBot && (change || name == "pull_request_review" || name == "pull_request_review_comment"))
-	}
+	return ignored
 }
 
 func (l lane) when(wanted bool) lane {

@@ -37,9 +37,14 @@ const (
 	review    = `"review": {"state": "changes_requested"}, `
 )
 
+// handedOn is the group of a job that only runs wake.sh. Each run has its own, and act numbers its run 1.
+const handedOn lane = "run-1"
+
 var cases = []eventCase{
 	{"the schedule", "schedule", "alice", `"schedule": "17 */3 * * *"`, goalsLane, false},
 	{"a continuation", "workflow_dispatch", "github-actions[bot]", `"ref": "refs/heads/main"`, goalsLane, false},
+	{"a goal's event, handed on", "workflow_dispatch", "github-actions[bot]", `"inputs": {"guard": "false"}`, goalsLane, false},
+	{"another pull request's event, handed on", "workflow_dispatch", "github-actions[bot]", `"inputs": {"guard": "true"}`, guardLane, false},
 	{"the end of CI", "workflow_run", "pawl[bot]", `"action": "completed"`, goalsLane, false},
 	{"the label", "issues", "alice", `"label": {"name": "pawl"}, ` + goalIssue, goalsLane, false},
 	{"the label removed", "issues", "alice", `"label": {"name": "PAWL"}, "issue": {"labels": []}`, goalsLane, false},
@@ -54,13 +59,13 @@ var cases = []eventCase{
 	{"Pawl's comment under a personal token", "issue_comment", "alice", `"comment": {` + own + `}, ` + goalIssue, ignored, false},
 	{"a command on a goal's pull request", "issue_comment", "alice", command + `"issue": {"pull_request": {"url": "u"}, ` + own + `}`, goalsLane, false},
 	{"a command on another pull request", "issue_comment", "alice", command + `"issue": {"pull_request": {"url": "u"}}`, guardLane, false},
-	{"a person's pull request", "pull_request", "alice", pull("acme/app", "topic"), guardLane, false},
-	{"a bot's pull request", "pull_request", "renovate[bot]", pull("acme/app", "topic"), guardLane, false},
+	{"a person's pull request", "pull_request", "alice", pull("acme/app", "topic"), handedOn, false},
+	{"a bot's pull request", "pull_request", "renovate[bot]", pull("acme/app", "topic"), handedOn, false},
 	{"Dependabot's pull request", "pull_request", "dependabot[bot]", pull("acme/app", "topic"), ignored, false},
 	{"a fork's pull request", "pull_request", "alice", pull("mallory/app", "pawl/goal-1"), ignored, false},
-	{"a goal's pull request merged", "pull_request", "alice", pull("acme/app", "pawl/goal-1"), goalsLane, false},
+	{"a goal's pull request merged", "pull_request", "alice", pull("acme/app", "pawl/goal-1"), handedOn, false},
 	{"Pawl's push to its pull request", "pull_request", "pawl[bot]", pull("acme/app", "pawl/goal-1"), ignored, false},
-	{"a review of a goal", "pull_request_review", "alice", review + pull("acme/app", "pawl/goal-1"), goalsLane, false},
+	{"a review of a goal", "pull_request_review", "alice", review + pull("acme/app", "pawl/goal-1"), handedOn, false},
 	{"another review", "pull_request_review", "alice", review + pull("acme/app", "topic"), ignored, false},
 	{"a push", "push", "pawl[bot]", `"ref": "refs/heads/main"`, guardLane, false},
 	{"a push to the ledger", "push", "pawl[bot]", `"ref": "refs/heads/pawl/ledger"`, ignored, true},
@@ -71,13 +76,13 @@ func TestLanes(t *testing.T) {
 	for _, c := range cases {
 		var e event
 		check(t, json.Unmarshal(c.json(), &e))
-		if got := e.lane(c.event); got != c.want {
+		if got := e.lane(c.event); got != c.want.when(c.want != handedOn) {
 			t.Errorf("%s: the lane is %q, want %q", c.name, got, c.want)
 		}
 	}
 }
 
-// TestGitHubsExamples reads GitHub's own payloads. None has Pawl's label or a command, so only pushes, pull requests and timers count.
+// TestGitHubsExamples reads GitHub's own payloads. None has Pawl's label or a command, so only pushes and timers count.
 func TestGitHubsExamples(t *testing.T) {
 	var kinds []struct {
 		Name     string
@@ -87,7 +92,7 @@ func TestGitHubsExamples(t *testing.T) {
 	check(t, err)
 	check(t, json.Unmarshal(data, &kinds))
 	may := map[string]lane{
-		"push": guardLane, "pull_request": guardLane,
+		"push":              guardLane,
 		"workflow_dispatch": goalsLane, "repository_dispatch": goalsLane, "workflow_run": goalsLane, "check_suite": goalsLane, "status": goalsLane,
 	}
 	for _, kind := range kinds {

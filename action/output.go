@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +47,8 @@ func (j *job) report(lane lane, err error) error {
 		j.options.Progress.Note(headline)
 	case lane == guardLane:
 		headline = "The guard is up to date. Its verdicts are in the check " + goal.GuardCheck + "."
+	case slices.ContainsFunc(j.goals, waits):
+		headline = "The work is done, and waits to be merged. A later run looks again."
 	}
 	if j.options.Env["GITHUB_STEP_SUMMARY"] != "" {
 		j.runner.AddStepSummary(j.summary(headline))

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl/pawl/internal/browser"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/gateway"
 	"github.com/pawl/pawl/internal/github"
@@ -36,7 +37,7 @@ func (j *job) provide(ctx context.Context, need run.Need) (err error) {
 			return err
 		}
 	}
-	if !j.has("playwright-mcp") && slices.ContainsFunc([]string{"google-chrome", "chromium", "chromium-browser"}, j.has) {
+	if !j.has("playwright-mcp") && slices.ContainsFunc(browser.Programs(), j.has) {
 		packages = append(packages, harness.BrowserPackage)
 	}
 	if len(packages) == 0 {

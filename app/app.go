@@ -19,6 +19,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/expirable"
 
+	"github.com/pawl/pawl/internal/environ"
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/sandbox"
@@ -140,6 +141,9 @@ func (s *server) serve(ctx context.Context, c credentials) error {
 	}
 	v := &visitor{options: s.Run, app: client, accounts: served, metrics: s.metrics, log: s.log, open: expirable.NewLRU[string, *run.Repository](0, nil, forgetAfter)}
 	v.options.App, v.options.Ceiling, v.options.Unattended = c.app(), true, true
+	if s.Run.Env[keyVariable] == "" { // The sandbox hides the file of that name, even if --state lies in a toolchain.
+		v.options.Env = s.Run.Env.With(environ.Vars{keyVariable: filepath.Join(s.State, credentialsFile)})
+	}
 	q, err := openQueue(ctx, queueOptions{
 		file: filepath.Join(s.State, "queue.db"), postgres: s.Run.Env["PAWL_DATABASE_URL"], do: v.do, log: s.log,
 		workers: map[kind]int{survey: 8, sweep: 4, guard: 2, work: s.Goals}, shared: served.several(), sweepEvery: s.SweepEvery,

@@ -21,7 +21,7 @@ type credentials struct {
 	WebhookSecret string `json:"webhook_secret"`
 }
 
-const credentialsFile = "app.json"
+const credentialsFile, keyVariable = "app.json", "PAWL_APP_KEY_FILE"
 
 func (c credentials) app() *github.App { return &github.App{ID: c.ID, Key: []byte(c.Key)} }
 

@@ -10,7 +10,7 @@ RUN CGO_ENABLED=0 go build -trimpath -o /pawl ./cmd/pawl
 FROM node:24-trixie-slim
 ARG AGENT=@anthropic-ai/claude-code@2.1.358
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git tini \
+ && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git openssh-client tini \
  && rm -r /var/lib/apt/lists/* \
  && npm install --global "$AGENT" \
  && useradd --create-home pawl

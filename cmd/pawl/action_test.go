@@ -71,7 +71,7 @@ func (w *world) becomeRunner([]string) {
 	for name, value := range (environ.Vars{
 		"PATH": w.MkAbs("installers") + ":" + w.Getenv("PATH"), "RUNNER_TEMP": w.MkAbs("temp"), "GITHUB_REPOSITORY": "acme/app",
 		"GITHUB_WORKFLOW_REF": "acme/app/.github/workflows/pawl.yml@refs/heads/main", "GITHUB_EVENT_NAME": "schedule",
-		"GITHUB_OUTPUT": w.MkAbs("outputs"), "GITHUB_STEP_SUMMARY": w.MkAbs("summary"), "INPUT_WAIT": "0s",
+		"GITHUB_OUTPUT": w.MkAbs("outputs"), "GITHUB_STEP_SUMMARY": w.MkAbs("summary"), "INPUT_WAIT": "0s", "GITHUB_ACTION_PATH": testtool.Root(),
 	}) {
 		w.Setenv(name, value)
 	}

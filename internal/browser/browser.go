@@ -26,14 +26,16 @@ type Browser struct {
 	mounts                    []sandbox.Mount
 }
 
+// Programs lists the browsers that will do. Chrome comes first because Ubuntu's chromium is a snap, which cannot start in a sandbox.
+func Programs() []string { return []string{"google-chrome", "chromium", "chromium-browser"} }
+
 // Find looks for a browser on the operator's PATH.
 func Find(box *sandbox.Box) Browser {
 	var b Browser
 	if b.server, b.mounts = box.Program("playwright-mcp"); b.server == "" {
 		return Browser{}
 	}
-	// Chrome comes first because Ubuntu's chromium is a snap, which cannot start in a sandbox.
-	for _, name := range []string{"google-chrome", "chromium", "chromium-browser"} {
+	for _, name := range Programs() {
 		if path, mounts := box.Program(name); path != "" {
 			b.chromium, b.mounts, b.library = path, append(b.mounts, mounts...), library(b.server)
 			break

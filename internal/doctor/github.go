@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
@@ -46,8 +47,12 @@ func (e *exam) rulesets(ctx context.Context, client *github.Client, base string)
 	for _, branch := range []string{ledger.Branch, goal.Branch("1"), base} {
 		types, err := client.RuleTypes(ctx, branch)
 		problems = append(problems, err)
-		if slices.Contains(types, signatures) && e.Env["PAWL_SIGNING_KEY_FILE"] == "" {
-			problems = append(problems, fmt.Errorf("%s takes only signed commits; set PAWL_SIGNING_KEY_FILE, or the Action's input signing_key", branch))
+		switch {
+		case !slices.Contains(types, signatures):
+		case e.Env[git.SigningKeyVariable] == "":
+			problems = append(problems, fmt.Errorf("%s takes only signed commits; set %s, or the Action's input signing_key", branch, git.SigningKeyVariable))
+		case e.Env[git.CommitterVariable] == "":
+			problems = append(problems, fmt.Errorf("%s takes only signatures that GitHub can verify; set %s to the Name <address> of the account that has the key", branch, git.CommitterVariable))
 		}
 		if types = slices.DeleteFunc(types, func(t string) bool { return !slices.Contains(refusing, t) }); len(types) > 0 && branch != base {
 			problems = append(problems, fmt.Errorf("a ruleset refuses pushes to %s (%s), unless Pawl may bypass it; exclude pawl/** from it under Settings > Rules",

@@ -89,9 +89,10 @@ func Init(ctx context.Context, o run.Options, dir string, c Choices) error {
 
 const lastStep = `
 Commit both files to %s. One step is then left, in the repository's settings on GitHub:
-give it a model key, and let its jobs open pull requests.
+give it a model key and the label, and let its jobs open pull requests.
 
   gh secret set ANTHROPIC_API_KEY    # or OPENAI_API_KEY
+  gh label create pawl
   gh api -X PUT 'repos/{owner}/{repo}/actions/permissions/workflow' -F can_approve_pull_request_reviews=true
 
 From then on, an issue that you label pawl is a goal.

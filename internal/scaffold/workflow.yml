@@ -8,7 +8,7 @@ on:
   pull_request:
     types: [opened, synchronize, reopened, closed]
   pull_request_review:
-    types: [submitted]
+    types: [submitted, dismissed]
   push:
     branches: [[% printf "%q" .Branch %]]
   schedule:
@@ -17,6 +17,9 @@ on:
     inputs:
       issue:
         description: Work on this issue only
+      guard:
+        description: Run the guard only
+        type: boolean
 
 permissions:
   actions: write # to start the next job, and to read the logs of failing ones
@@ -41,10 +44,11 @@ jobs:
           startsWith(github.event.pull_request.head.ref, 'pawl/') && github.event.sender.type != 'Bot'
           || !startsWith(github.event.pull_request.head.ref, 'pawl/') && !github.event.review))
     # The guard has its own queue, so that it never waits behind a goal. Keep cancel-in-progress off.
+    # A pull request's job is one of its checks, so it joins no queue: it only starts a run on the default branch.
     concurrency: >-
       pawl-${{ inputs.issue
-      || (github.event_name == 'push'
-      || github.event.pull_request && !startsWith(github.event.pull_request.head.ref, 'pawl/')
+      || github.event.pull_request && format('run-{0}', github.run_id)
+      || (github.event_name == 'push' || github.event.inputs.guard == 'true'
       || github.event.issue.pull_request && !startsWith(github.event.issue.body, '<!-- pawl ')) && 'guard'
       || 'goals' }}
     runs-on: ubuntu-24.04
@@ -59,7 +63,10 @@ jobs:
           # With these two, Pawl acts as your App, and your CI starts on its pull requests without approval.
           app_id: ${{ vars.PAWL_APP_ID }}
           app_key: ${{ secrets.PAWL_APP_KEY }}
+          signing_key: ${{ secrets.PAWL_SIGNING_KEY }}
           issue: ${{ inputs.issue }}
 [%- with .Spec %]
           spec: [% printf "%q" . %]
 [%- end %]
+        env:
+          PAWL_COMMITTER: ${{ vars.PAWL_COMMITTER }} # Name <address> of the account that has the signing key
