@@ -20,6 +20,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/expirable"
 
 	"github.com/pawl/pawl/internal/environ"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/github"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/sandbox"
@@ -95,6 +96,13 @@ func (s *server) prepare(ctx context.Context) (err error) {
 		return run.Invalid("writing in the folder for the App's key and queue (--state moves it): %w", err)
 	}
 	defer os.RemoveAll(trial)
+	repo, err := git.Bare(ctx, s.Run.Env, filepath.Join(trial, "trial.git"))
+	if err != nil {
+		return err
+	}
+	if err := repo.Identify(ctx, s.Run.Env); err != nil {
+		return &run.InputError{Err: err}
+	}
 	if s.Run.NoSandbox {
 		s.log.Warn("there is no sandbox: agents can read the App's key, and so write to every repository that has the App")
 		return nil
