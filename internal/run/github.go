@@ -94,6 +94,7 @@ func (r *Repository) Config(ctx context.Context) (config.Config, error) {
 	return v.config, nil
 }
 
+// arrive returns a visit also with an error, if it has come far enough to tell people of that.
 func (r *Repository) arrive(ctx context.Context, e Errand) (*visit, error) {
 	s, err := r.site(ctx, e.Default)
 	if err != nil {
@@ -102,11 +103,11 @@ func (r *Repository) arrive(ctx context.Context, e Errand) (*visit, error) {
 	v := &visit{remoteSite: s, Errand: e, forge: forge{intake.Reader{GitHub: s.client, Secrets: secret.FromEnv(s.Env)}, &publish.Publisher{GitHub: s.client, Mirror: s.mirror, RepoURL: s.url}}}
 	switch v.engine, err = s.engine(ctx, s.repo.DefaultBranch); {
 	case errors.Is(err, git.ErrNoRef):
-		return nil, Invalid("%s has no commits, so a pull request would have no base; push a first commit, such as a README", s.repo.FullName)
+		return v, Invalid("%s has no commits, so a pull request would have no base; push a first commit, such as a README", s.repo.FullName)
 	case errors.As(err, new(*git.Error)):
 		return nil, fmt.Errorf("fetching %s (the token needs the permission contents: write): %w", s.repo.FullName, err)
 	case err != nil:
-		return nil, err
+		return v, err
 	}
 	v.config, err = s.loadConfig(func() ([]byte, error) {
 		files, err := s.mirror.Read(ctx, v.tip()+":"+config.Path)

@@ -100,7 +100,7 @@ func text(n ast.Node) string {
 
 var (
 	// harmless are the actions that never run a branch's code. A copy of Pawl's own may have any name, and is known by an input.
-	harmless      = regexp.MustCompile(`(?i)^actions/(labeler|stale|first-interaction|add-to-project)@|^[^/]+/pawl@|\bapp_key:`)
+	harmless      = regexp.MustCompile(`(?i)^actions/(labeler|stale|first-interaction|add-to-project|setup-[a-z]+)@|^[^/]+/pawl@|\bapp_key:`)
 	namesProposed = regexp.MustCompile(`(?i)\.head[._]|head_ref|refs/pull/|merge_commit_sha|pr checkout|artifact|\.github/workflows/`)
 
 	secret     = regexp.MustCompile(`(?i)\bsecrets(?:\.(\w+)|\s*[\[)]|: inherit)`)

@@ -48,8 +48,8 @@ func TestExposures(t *testing.T) {
 		"on: push\n" + strings.Replace(secret, "secrets.NPM", `format("{{}}{0}", secrets.NPM)`, 1):  reads,
 		"on: pull_request_target\nenv: {R: '${{ github.event.pull_request.head.sha }}'}\n" + secret: reads,
 
-		"on: push\njobs: {call: {uses: ./.github/workflows/called.yml, secrets: inherit}}":                       "ci.yml may use a self-hosted runner; ci.yml reads secrets",
-		"on: pull_request\njobs: {pawl: {steps: [{uses: me/pawl@v1, with: {key: '${{ secrets.MODEL_KEY }}'}}]}}": "",
+		"on: push\njobs: {call: {uses: ./.github/workflows/called.yml, secrets: inherit}}":                                                      "ci.yml may use a self-hosted runner; ci.yml reads secrets",
+		"on: pull_request\njobs: {pawl: {steps: [{uses: actions/setup-node@v5}, {uses: me/pawl@v1, with: {key: '${{ secrets.MODEL_KEY }}'}}]}}": "",
 		"on: [push\n": "ci.yml cannot be read, so Pawl cannot tell what it does",
 		"":            "",
 	} {

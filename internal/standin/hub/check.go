@@ -120,6 +120,10 @@ func (run *checkRun) update(c checkChange) error {
 	return nil
 }
 
+func (run *checkRun) passed() bool {
+	return slices.Contains([]string{"success", "neutral", "skipped"}, run.Conclusion)
+}
+
 // checksOn returns the runs on a commit, newest first.
 func (r *Repo) checksOn(sha string) []*checkRun {
 	runs := keep(r.checks, func(run *checkRun) bool { return run.SHA == sha })

@@ -28,7 +28,7 @@ func (i *issue) mergeState() (string, error) {
 		return "blocked", nil
 	case r.settings.UpToDate && !current:
 		return "behind", nil
-	case slices.ContainsFunc(latestChecks(r.checksOn(p.HeadSHA)), func(run *checkRun) bool { return run.Conclusion == "" || run.Conclusion == "failure" }):
+	case slices.ContainsFunc(latestChecks(r.checksOn(p.HeadSHA)), func(run *checkRun) bool { return !run.passed() }):
 		return "unstable", nil
 	}
 	return "clean", nil

@@ -33,7 +33,7 @@ func (r *Repo) unmet(branch, sha string) []string {
 		passed[s.Context] = s.State == "success"
 	}
 	for _, run := range latestChecks(r.checksOn(sha)) {
-		passed[run.Name] = slices.Contains([]string{"success", "neutral", "skipped"}, run.Conclusion)
+		passed[run.Name] = run.passed()
 	}
 	return keep(slices.Concat(r.required(branch)), func(name string) bool { return !passed[name] })
 }
