@@ -53,9 +53,11 @@ func (r meteredReader) Value(segment text.Segment) []byte {
 }
 
 func (r meteredReader) PeekLine() ([]byte, text.Segment) {
-	const call = 16
+	const call, blank = 16, 200 // The parser keeps a record of each blank line for each block that is open.
 	line, segment := r.Reader.PeekLine()
-	r.left.spend(call + len(line))
+	if r.left.spend(call + len(line)); util.IsBlank(line) {
+		r.left.spend(blank)
+	}
 	return line, segment
 }
 
