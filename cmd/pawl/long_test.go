@@ -115,7 +115,10 @@ func (w *world) checkFlat(loops int) {
 			func(early int) int { return min(2*early, 32<<10) }},
 		// The cache of GitHub's replies may fill, up to its 32 MB, and the collector lets the heap double.
 		{"KB of memory", func(loop int) int { return must(strconv.Atoi(memory[loop-1])) }, func(early int) int { return early + 64<<10 }},
-		{"bytes added to a clone of the ledger", func(loop int) int { return packed(tips[loop-1]) - packed(tips[loop-2]) }, func(early int) int { return 2 * early }},
+		{"bytes a loop added to a clone of the ledger", func(loop int) int {
+			from := max(1, loop-20) // Git's choice of deltas makes one loop's share too noisy.
+			return (packed(tips[loop-1]) - packed(tips[from-1])) / (loop - from)
+		}, func(early int) int { return 2 * early }},
 	} {
 		var values []int
 		for loop := 5; loop <= loops; loop += 5 {
