@@ -104,15 +104,20 @@ func (e *event) onComment() []errand {
 
 func (e *event) onReview() []errand { return e.surveyIf(ours(e.Pull.Head.Ref)) }
 
+// watched reports whether goals depend on a branch. They do on the default one's CI too: a failure that it shares is not theirs.
+func (e *event) watched(branch string) bool {
+	return ours(branch) || branch != "" && branch == e.Repository.DefaultBranch
+}
+
 func (e *event) onPush() []errand {
 	branch, ok := strings.CutPrefix(e.Ref, "refs/heads/")
-	return e.surveyIf(ok && (branch == e.Repository.DefaultBranch || ours(branch)))
+	return e.surveyIf(ok && e.watched(branch))
 }
 
 func (e *event) onStatus() []errand {
 	onGoal := false
 	for _, branch := range e.Branches {
-		onGoal = onGoal || ours(branch.Name)
+		onGoal = onGoal || e.watched(branch.Name)
 	}
 	return e.surveyIf(onGoal && e.State != "pending")
 }
@@ -122,7 +127,7 @@ func (e *event) onCheckRun() []errand {
 	if own {
 		return e.rerun(e.Run.Commit)
 	}
-	onGoal := ours(s.Branch) || slices.ContainsFunc(s.Pulls, func(p pull) bool { return ours(p.Head.Ref) })
+	onGoal := e.watched(s.Branch) || slices.ContainsFunc(s.Pulls, func(p pull) bool { return ours(p.Head.Ref) })
 	return e.surveyIf(onGoal && e.is("completed"))
 }
 

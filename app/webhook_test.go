@@ -81,10 +81,11 @@ func TestWhatEventsAskFor(t *testing.T) {
 		{"push", `"ref": "refs/tags/trunk"`, ""},
 		{"status", `"state": "failure", "branches": [{"name": "x"}, {"name": "pawl/goal-7"}]`, look},
 		{"status", `"state": "pending", "branches": [{"name": "pawl/goal-7"}]`, ""},
-		{"status", `"state": "success", "branches": [{"name": "trunk"}]`, ""},
+		{"status", `"state": "success", "branches": [{"name": "feature"}]`, ""},
 		{"check_run", `"action": "completed", "check_run": {"name": "build", "check_suite": {"head_branch": "pawl/goal-7"}}`, look},
 		{"check_run", `"action": "completed", "check_run": {"name": "build", "check_suite": {"pull_requests": [{"head": {"ref": "pawl/goal-7"}}]}}`, look},
-		{"check_run", `"action": "completed", "check_run": {"name": "build", "check_suite": {"head_branch": "trunk"}}`, ""},
+		{"check_run", `"action": "completed", "check_run": {"name": "build", "check_suite": {"head_branch": "feature"}}`, ""},
+		{"check_run", `"action": "completed", "check_run": {"name": "build", "check_suite": {"head_branch": "trunk"}}`, "survey Acme/app 0;"},
 		{"check_run", `"action": "completed", "check_run": {"name": "pawl/qa", "check_suite": {"head_branch": "pawl/goal-7"}}`, ""},
 		{"check_run", `"action": "rerequested", "check_run": {"name": "pawl/guard", "head_sha": "abc"}`, "survey Acme/app 0 abc;"},
 		{"check_suite", `"action": "rerequested", "check_suite": {"head_sha": "abc"}`, "survey Acme/app 0 abc;"},
@@ -178,7 +179,7 @@ func TestOctokitsExamples(t *testing.T) {
 		}
 	}
 	// The others have no example with Pawl's label, branches or checks.
-	want := []string{"check_suite", "installation", "installation_repositories", "pull_request", "push"}
+	want := []string{"check_suite", "installation", "installation_repositories", "pull_request", "push", "status"}
 	if got := slices.Sorted(maps.Keys(storedBy)); total < 300 || !slices.Equal(got, want) {
 		t.Errorf("of %d examples, those stored are %v; want some of each of %v", total, storedBy, want)
 	}

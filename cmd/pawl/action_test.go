@@ -19,7 +19,7 @@ import (
 )
 
 // throughTheAction names the scenarios of testdata/script that also run with the Action as their door.
-var throughTheAction = []string{"github", "writers", "people", "guard", "required-checks"}
+var throughTheAction = []string{"github", "writers", "people", "guard", "required-checks", "review"}
 
 var actionVerbs = verbs{
 	"runner": (*world).becomeRunner, "job": (*world).runJob, "job-token": (*world).setJobToken, "dispatches": (*world).printDispatches,

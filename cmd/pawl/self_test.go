@@ -20,34 +20,33 @@ import (
 )
 
 // selfScript is what the model does for each role: one shell command, whose output must hold a word, and then an answer.
+// The change is a second program, since all of Pawl takes minutes to build with an empty cache.
 var selfScript = map[string]struct{ shell, expect, answer string }{
-	"You are the Initializer": {"cat cmd/pawl/root.go", "AddCommand", `{"size": "fix", "setup": "CGO_ENABLED=0 go build -o pawl ./cmd/pawl", "claims": [
-		{"id": "lists-roles", "claim": "pawl roles prints the four roles in order."},
-		{"id": "has-help", "kind": "keep", "claim": "pawl --help lists the run command."}]}`},
-	"You are the Planner": {"", "", `{"priorities": [{"title": "Add pawl roles", "claims": ["lists-roles"]}], "acceptance_gate": ["Run pawl roles."]}`},
-	"You are the Developer": {`cat >cmd/pawl/roles.go <<'END'
+	"You are the Initializer": {"cat internal/goal/role.go", "func Roles", `{"size": "fix",
+		"setup": "export CGO_ENABLED=0; go build ./internal/plain; [ ! -d cmd/roles ] || go build -o $HOME/roles ./cmd/roles", "claims": [
+		{"id": "lists-roles", "claim": "roles prints the four roles in order."},
+		{"id": "has-roles", "kind": "keep", "claim": "The package goal still has its roles."}]}`},
+	"You are the Planner": {"", "", `{"priorities": [{"title": "Add the program roles", "claims": ["lists-roles"]}], "acceptance_gate": ["Run roles."]}`},
+	"You are the Developer": {`mkdir cmd/roles; cat >cmd/roles/main.go <<'END'
 package main
 
 import (
 	"fmt"
 
-	"github.com/spf13/cobra"
-
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
 )
 
-func (c *cli) rolesCommand() *cobra.Command {
-	return &cobra.Command{Use: "roles", Short: "List the roles", Run: func(*cobra.Command, []string) {
-		for _, role := range goal.Roles() {
-			fmt.Fprintln(c.stdout, role)
-		}
-	}}
+func main() {
+	for _, role := range goal.Roles() {
+		fmt.Println(plain.Line(string(role)))
+	}
 }
 END
-sed -i '0,/root.AddCommand(/s//&c.rolesCommand(), /' cmd/pawl/root.go && git status --short`, "roles.go", `{"summary": "Add pawl roles"}`},
-	"You are QA": {"./pawl roles", "initializer\nplanner", `{"verified_records": [
-		{"claim_id": "lists-roles", "observation": "It printed four roles.", "probe": "got=$(./pawl roles | xargs); echo \"$got\"; [ \"$got\" = 'initializer planner developer qa' ]"},
-		{"claim_id": "has-help", "observation": "The help lists run.", "probe": "./pawl --help | grep '^  run '"}]}`},
+git status --short`, "cmd/roles", `{"summary": "Add the program roles"}`},
+	"You are QA": {"$HOME/roles", "initializer\nplanner", `{"verified_records": [
+		{"claim_id": "lists-roles", "observation": "It printed four roles.", "probe": "got=$($HOME/roles | xargs); echo \"$got\"; [ \"$got\" = 'initializer planner developer qa' ]"},
+		{"claim_id": "has-roles", "observation": "Go lists the file.", "probe": "go list -f {{.GoFiles}} ./internal/goal | grep role.go"}]}`},
 }
 
 // TestPawlChangesItself takes a labelled issue on a copy of this repository through the real Claude Code CLI,
@@ -82,7 +81,7 @@ func TestPawlChangesItself(t *testing.T) {
 	github := hubtest.Start(t)
 	repo := must(github.CreateRepo("acme/pawl", source))
 	repo.Grant("alice", "write")
-	repo.OpenIssue("alice", "List the roles", "`pawl roles` should print the roles, one a line, in the order in which they run.", "pawl")
+	repo.OpenIssue("alice", "List the roles", "A program `roles` should print the roles, one a line, in the order in which they run.", "pawl")
 
 	env = env.With(server.Env().Only("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"), environ.Vars{
 		"GITHUB_TOKEN": repo.ActionToken(), "GITHUB_API_URL": github.URL, "GITHUB_SERVER_URL": github.URL,
@@ -98,11 +97,11 @@ func TestPawlChangesItself(t *testing.T) {
 	if len(checks) != 1 || checks[0].SHA != pull.Pull.HeadSHA || checks[0].Conclusion != "success" || !strings.Contains(checks[0].Text, "**Control:** the probe fails on base\n") {
 		t.Errorf("the checks are %+v", checks)
 	}
-	if got := output(t, env, `git -C "$REMOTE" diff --name-only main pawl/goal-1`); got != "cmd/pawl/roles.go\ncmd/pawl/root.go" {
+	if got := output(t, env, `git -C "$REMOTE" diff --name-only main pawl/goal-1`); got != "cmd/roles/main.go" {
 		t.Errorf("the pull request changes %q", got)
 	}
 	log := output(t, env, `git -C "$REMOTE" show pawl/ledger:goals/1/loops/1/logs/lists-roles.log`)
-	if strings.Count(log, "\ninitializer planner developer qa\n") != 2 || !strings.Contains(log, `unknown command "roles"`) {
+	if strings.Count(log, "\ninitializer planner developer qa") != 6 || strings.Count(log, "roles: not found") != 2 {
 		t.Errorf("the execution record is:\n%s", log)
 	}
 }
