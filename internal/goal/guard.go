@@ -80,7 +80,7 @@ func (a Audit) Passed() bool { return len(a.With(Broken, Unsound, Blocked)) == 0
 
 // Tally sums the audit up in a few words.
 func (a Audit) Tally() string {
-	tally := fmt.Sprintf("%d of %s hold", len(a.With(Holding)), Count(len(a.Claims), "claim"))
+	tally := fmt.Sprintf("%d of %d claims hold", len(a.With(Holding)), len(a.Claims))
 	for _, s := range Standings() {
 		if n := len(a.With(s)); n > 0 && s != Holding {
 			tally += fmt.Sprintf(", %d %s", n, s)

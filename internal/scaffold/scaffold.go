@@ -88,10 +88,10 @@ func Init(ctx context.Context, o run.Options, dir string, c Choices) error {
 }
 
 const lastStep = `
-Commit both files to %s. One step is then left, in the repository's settings on GitHub:
+Commit both files to %s. What is then left is in the repository's settings on GitHub:
 give it a model key and the label, and let its jobs open pull requests.
 
-  gh secret set ANTHROPIC_API_KEY    # or OPENAI_API_KEY
+  gh secret set ANTHROPIC_API_KEY    # or CLAUDE_CODE_OAUTH_TOKEN, or OPENAI_API_KEY
   gh label create pawl
   gh api -X PUT 'repos/{owner}/{repo}/actions/permissions/workflow' -F can_approve_pull_request_reviews=true
 
