@@ -8,9 +8,10 @@ import (
 	"testing"
 
 	"github.com/pawl/pawl/internal/environ"
+	"github.com/pawl/pawl/internal/testtool"
 )
 
-// TestInstalledToolsWork gives real work to each of these tools that is on this user's PATH, wherever it is installed.
+// TestInstalledToolsWork gives real work to each of these tools, wherever this user's PATH has it.
 func TestInstalledToolsWork(t *testing.T) {
 	env := environ.Parse(os.Environ())
 	for tool, script := range map[string]string{
@@ -28,7 +29,7 @@ func TestInstalledToolsWork(t *testing.T) {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
 			if host.lookPath(env["PATH"], tool) == "" {
-				t.Skip("it is not installed")
+				testtool.Missing(t, tool)
 			}
 			if out := isolated(t, env).sh("set -e\n" + script); !strings.HasSuffix(out, "42") {
 				t.Errorf("it printed %q", out)

@@ -25,7 +25,7 @@ func File(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(), ".tools", name)
 	if _, err := os.Stat(path); err != nil {
-		missing(t, name)
+		Missing(t, name)
 	}
 	return path
 }
@@ -38,7 +38,7 @@ func Program(t testing.TB, name string) string {
 			return found
 		}
 	}
-	missing(t, name)
+	Missing(t, name)
 	return ""
 }
 
@@ -60,7 +60,8 @@ func path() string {
 	return strings.Join(append(dirs, "/usr/bin", "/bin"), ":")
 }
 
-func missing(t testing.TB, name string) {
+// Missing ends a test that lacks a tool: it fails with CI=true, and is skipped otherwise.
+func Missing(t testing.TB, name string) {
 	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s is not installed; run scripts/tools", name)
