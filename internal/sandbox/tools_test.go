@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pawl/pawl/internal/environ"
+	"github.com/pawl/pawl/internal/sandbox/sandboxtest"
 	"github.com/pawl/pawl/internal/testtool"
 )
 
@@ -29,6 +30,9 @@ func TestInstalledToolsWork(t *testing.T) {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
 			if host.lookPath(env["PATH"], tool) == "" {
+				if sandboxtest.Demoted() {
+					t.Skip("only root can reach " + tool + ", and root's run tests it")
+				}
 				testtool.Missing(t, tool)
 			}
 			if out := isolated(t, env).sh("set -e\n" + script); !strings.HasSuffix(out, "42") {

@@ -44,6 +44,11 @@ func WithoutOverlays(t testing.TB, env environ.Vars) environ.Vars {
 exec '`+testtool.Program(t, "bwrap")+`' "$@"`)
 }
 
+const demotedVariable = "PAWL_TEST_DEMOTED"
+
+// Demoted reports whether this is the run that [AsOrdinaryUser] starts.
+func Demoted() bool { return os.Getenv(demotedVariable) != "" }
+
 // AsOrdinaryUser runs the package's tests again as a user with no rights, if this process is root's.
 func AsOrdinaryUser(t *testing.T) {
 	t.Helper()
@@ -61,7 +66,7 @@ func AsOrdinaryUser(t *testing.T) {
 	program, err := os.ReadFile(self)
 	Must(t, err)
 	cmd := exec.CommandContext(t.Context(), Write(t, filepath.Join(dir, "tests"), string(program), 0o755), "-test.timeout=5m")
-	cmd.Dir, cmd.Env = dir, environ.Vars{"PATH": testtool.Env(t)["PATH"], "TMPDIR": dir, "CI": os.Getenv("CI")}.List()
+	cmd.Dir, cmd.Env = dir, environ.Vars{"PATH": testtool.Env(t)["PATH"], "TMPDIR": dir, "CI": os.Getenv("CI"), demotedVariable: "true"}.List()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("as user %d: %v\n%s", nobody, err, out)
