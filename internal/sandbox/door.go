@@ -45,7 +45,7 @@ func (d *Door) serve(listener net.Listener) (stop func()) {
 
 const (
 	bridgePath = "/pawl/bridge"
-	bridgeFD   = 5 // after the standard three and the two of runIsolated
+	bridgeFD   = 6 // after the standard three and the three of runIsolated
 )
 
 // attach makes c start as the bridge: Pawl's own program, which listens inside the sandbox, hands the listening

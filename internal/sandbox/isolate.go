@@ -18,16 +18,22 @@ import (
 // before bubblewrap hears of it. So nothing can still be writing when Run returns.
 //
 // --die-with-parent does not cover set-up, so it first writes to Pawl, which fails if Pawl has died since.
-const initScript = `echo >&4 || exit; exec 4>&-; (exec "$@"); exit $?`
+const initScript = `echo >&4 || exit; exec 4>&- 5<&-; (exec "$@"); exit $?`
 
 func (b *Box) runIsolated(ctx context.Context, c Command) (int, error) {
 	status, statusWriter, err := os.Pipe()
 	if err != nil {
 		return 0, err
 	}
-	defer status.Close()
-	inherited := []*os.File{statusWriter, statusWriter} // 3 for bubblewrap, and 4 for initScript
-	defer func() { closeAll(inherited) }()
+	defer closeAll(status, statusWriter)
+	pulse, pulseWriter, err := os.Pipe()
+	if err != nil {
+		return 0, err
+	}
+	defer closeAll(pulse, pulseWriter)
+	// 3 is for bubblewrap, and 4 for initScript. 5 keeps 3 writable if Pawl dies: bubblewrap would
+	// otherwise be killed by its first report, and leave its child waiting for it for ever.
+	inherited := []*os.File{statusWriter, pulseWriter, status}
 	closeDoor := func() error { return nil }
 	if c.Door != nil {
 		var end *os.File
@@ -49,7 +55,7 @@ func (b *Box) runIsolated(ctx context.Context, c Command) (int, error) {
 	runtime.LockOSThread() // --die-with-parent watches the thread that starts bubblewrap, so that one must stay.
 	defer runtime.UnlockOSThread()
 	err = cmd.Start()
-	closeAll(inherited)
+	_ = statusWriter.Close()
 	if err != nil {
 		return 0, errors.Join(context.Cause(ctx), fmt.Errorf("starting the sandbox: %w", err))
 	}
@@ -136,7 +142,7 @@ func (r report) kill() error {
 	return nil
 }
 
-func closeAll(files []*os.File) {
+func closeAll(files ...*os.File) {
 	for _, f := range files {
 		_ = f.Close()
 	}

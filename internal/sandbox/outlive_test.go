@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pawl/pawl/internal/sandbox/sandboxtest"
 	"github.com/pawl/pawl/internal/testtool"
 )
 
@@ -88,4 +89,21 @@ func TestNothingOutlivesPawl(t *testing.T) {
 	must(t, pawl.Process.Kill())
 	_ = pawl.Wait()
 	want(t, "the daemon dies with Pawl", eventually(func() bool { return !daemonLives(t, work) }), true)
+}
+
+// TestNothingOutlivesPawlThatDiesDuringStart kills Pawl just before bubblewrap starts. All that comes of that start holds a lock.
+func TestNothingOutlivesPawlThatDiesDuringStart(t *testing.T) {
+	t.Parallel()
+	self, err := os.Executable()
+	must(t, err)
+	work := t.TempDir()
+	pawl := exec.CommandContext(t.Context(), self, "pawl", t.TempDir(), work, "touch ran")
+	pawl.Env = sandboxtest.WithBwrap(t, testtool.Env(t), `case "$*" in *'touch ran')
+	exec 9>'`+work+`/lock'; flock 9; kill -9 $PPID
+	while kill -0 $PPID 2>/dev/null; do sleep 0.01; done
+esac
+exec '`+testtool.Program(t, "bwrap")+`' "$@"`).List()
+	wantError(t, pawl.Run(), "killed")
+	want(t, "the sandbox ends", eventually(func() bool { return !daemonLives(t, work) }), true)
+	want(t, "the command ran", len(host.glob(work, "ran")) > 0, false)
 }
