@@ -111,5 +111,6 @@ func (h *Hub) now() time.Time {
 	return h.lastTime
 }
 
-// tick moves on to the next second. No person does two things in one, and timestamps are all that orders an edit and a label.
+// tick moves on to the next second, so that every change has one of its own. Timestamps are all that orders an edit
+// and a label. And two changes in one second could share an ETag, which would make a quick run look cheaper than a real one.
 func (h *Hub) tick() { h.lastTime = h.now().Add(time.Second) }

@@ -80,6 +80,7 @@ func (i *issue) followHead() error {
 }
 
 func (i *issue) moveHead(commit string) error {
+	i.repo.hub.tick()
 	i.pull.HeadSHA, i.updated = commit, i.repo.hub.now()
 	_, err := i.repo.run("update-ref", fmt.Sprintf("refs/pull/%d/head", i.number), commit)
 	return err

@@ -111,6 +111,9 @@ func (h *Hub) serveAPI(req *http.Request, body []byte) (out *reply, counted bool
 	if allowance.used >= allowance.limit {
 		return allowance.refuse(http.StatusForbidden), false
 	}
+	if req.Method != http.MethodGet {
+		h.tick()
+	}
 	out = settle(c.dispatch(req.Method, req.URL.Path))
 	revalidate(req, out)
 	if counted = out.status != http.StatusNotModified; counted {
