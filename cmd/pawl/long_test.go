@@ -102,9 +102,16 @@ func (w *world) checkReopenings(loops int, broken map[int]int) {
 func (w *world) checkFlat(loops int) {
 	memory, tips := strings.Fields(w.ReadFile("memory")), strings.Fields(w.ReadFile("tips"))
 	spec := len(w.git("show", ledger.Branch+":goals/1/spec.md"))
-	packed := func(commit string) int {
-		call := git.Call{Args: strings.Fields("pack-objects --revs --no-reuse-delta --delta-base-offset --threads=1 --stdout"), Stdin: strings.NewReader(commit + "\n")}
+	// pack is what git sends for some revisions. A clone is packed afresh; a push is thin.
+	pack := func(flags string, revisions ...string) int {
+		call := git.Call{Args: strings.Fields("pack-objects --revs --no-reuse-delta --delta-base-offset --threads=1 --stdout " + flags), Stdin: strings.NewReader(strings.Join(revisions, "\n") + "\n")}
 		return len(must(w.remote().Run(w.t.Context(), call)))
+	}
+	checkout := func(commit string) (size int) {
+		for field := range strings.FieldsSeq(w.git("ls-tree", "-r", "--format=%(objectsize)", commit)) {
+			size += must(strconv.Atoi(field))
+		}
+		return size
 	}
 	for _, m := range []struct {
 		name string
@@ -117,8 +124,16 @@ func (w *world) checkFlat(loops int) {
 		{"KB of memory", func(loop int) int { return must(strconv.Atoi(memory[loop-1])) }, func(early int) int { return early + 64<<10 }},
 		{"bytes a loop added to a clone of the ledger", func(loop int) int {
 			from := max(1, loop-20) // Git's choice of deltas makes one loop's share too noisy.
-			return (packed(tips[loop-1]) - packed(tips[from-1])) / (loop - from)
+			return (pack("", tips[loop-1]) - pack("", tips[from-1])) / (loop - from)
 		}, func(early int) int { return 2 * early }},
+		{"bytes a loop pushed", func(loop int) (size int) {
+			for commit := range strings.FieldsSeq(w.git("rev-list", tips[loop-2]+".."+tips[loop-1])) {
+				size += pack("--thin", commit, "^"+commit+"~")
+			}
+			return size
+		}, func(early int) int { return 2 * early }},
+		{"bytes a loop added to the ledger's files", func(loop int) int { return checkout(tips[loop-1]) - checkout(tips[loop-2]) },
+			func(early int) int { return 2 * early }},
 	} {
 		var values []int
 		for loop := 5; loop <= loops; loop += 5 {

@@ -8,6 +8,7 @@ import (
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/render"
 	"github.com/pawl/pawl/internal/spec"
 )
 
@@ -61,7 +62,7 @@ func (s *story) play(t turn) {
 	var (
 		planned []string
 		replays []goal.Replay
-		log     []byte
+		log     []render.Replayed
 		review  = goal.Review{Handoff: goal.Handoff{Preserve: []string{claimText}, Update: []string{claimText}, Validate: []string{observation}}}
 		passes  = goal.Outcomes{goal.Passed, goal.Passed}
 		fails   = goal.Outcomes{goal.Failed, goal.Failed}
@@ -81,7 +82,8 @@ func (s *story) play(t turn) {
 		if c.ID == t.broken || c.Status == goal.Regressed {
 			r.Finding = s.finding(c.ID)
 		}
-		replays, log = append(replays, r), fmt.Appendf(log, "%s: %s\n", c.ID, r.Candidate[0])
+		replays = append(replays, r)
+		log = append(log, render.Replayed{Claim: c.ID, Result: string(goal.Replayed(c.Status, r)), Runs: r.Candidate, Unchanged: c.ID != t.broken && c.Status == goal.Verified})
 	}
 	s.RecordReplay(replays)
 	for _, id := range planned {
@@ -98,7 +100,7 @@ func (s *story) play(t turn) {
 	}
 	s.Conclude(review)
 	s.Pushed = s.Head.Commit
-	s.files[s.paths.Plan(s.Loop)], s.files[s.paths.ReplayLog(s.Loop)] = ledger.Encode(&s.Plan), log
+	s.files[s.paths.Plan(s.Loop)], s.files[s.paths.ReplayLog(s.Loop)] = ledger.Encode(&s.Plan), render.ReplayLog(s.Head.Commit, log)
 	s.files[s.paths.Evidence(s.Loop)] = ledger.Encode(new(s.Evidence(s.paths.ReplayLog(s.Loop))))
 	s.files[s.paths.File("goal.json")] = ledger.Encode(s.Goal)
 	s.entries, s.files = append(s.entries, git.Edit{Message: "Loop\n", Files: s.files}), git.Files{}

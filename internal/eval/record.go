@@ -46,26 +46,25 @@ func (s *stage) charge(spend goal.Spend) {
 	s.Spent, s.Unmetered = s.Spent.Plus(spend), s.Unmetered || spend.Unpriced && spend.Tokens == 0
 }
 
-func stageOf(commit string, spent map[goal.Role]goal.Spend, e goal.Evidence) stage {
+func stageOf(g *goal.Goal, commit string, spent map[goal.Role]goal.Spend, e goal.Evidence) stage {
 	s := stage{Commit: commit}
 	for _, spend := range spent {
 		s.charge(spend)
 	}
-	for _, r := range e.Verified {
-		s.Verified = append(s.Verified, r.ClaimID)
-	}
+	statuses := e.Statuses(g.Claims)
+	s.Verified = goal.IDs(g.Where(func(c goal.Claim) bool { return statuses[c.ID] == goal.Verified }))
 	return s
 }
 
 // follow brings the record up to date with a goal. evidence is the text of each loop's.
 func (r *record) follow(g *goal.Goal, evidence []string) error {
-	r.Loops, r.End, r.Done = nil, stageOf(g.Head.Commit, g.Budget.ByRole, g.Evidence("")), g.State == goal.Done
+	r.Loops, r.End, r.Done = nil, stageOf(g, g.Head.Commit, g.Budget.ByRole, g.Evidence("")), g.State == goal.Done
 	for i, l := range g.Loops {
 		var e goal.Evidence
 		if err := json.Unmarshal([]byte(evidence[i]), &e); err != nil {
 			return fmt.Errorf("reading %s: %w", ledger.Paths(g.ID).Evidence(l.Loop), err)
 		}
-		r.Loops = append(r.Loops, stageOf(l.Commit, l.Spent, e))
+		r.Loops = append(r.Loops, stageOf(g, l.Commit, l.Spent, e))
 	}
 	return nil
 }

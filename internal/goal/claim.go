@@ -111,6 +111,16 @@ func (c Claim) LastVerified() Event {
 	return Event{}
 }
 
+// StatusAfter returns the status that the claim had when the loop after the given one began.
+func (c Claim) StatusAfter(loop int) Status {
+	for _, e := range slices.Backward(c.History) {
+		if e.Loop <= loop {
+			return e.Status
+		}
+	}
+	return Untested
+}
+
 // Open reports whether the claim is work that a plan may take up.
 func (c Claim) Open() bool {
 	return c.Status == Untested || c.Status == Gap || c.Status == Regressed

@@ -15,6 +15,10 @@ const (
 	Fail    QAStatus = "fail"    // none holds, one has regressed, or setup fails
 )
 
+// MaxRepeated is the most claims that a loop's files list only to say that they still hold. When there are
+// more they are counted instead, or each loop would add more to the ledger than the one before.
+const MaxRepeated = 50
+
 // Evidence is what one loop proved. It is stored as evidence.json.
 type Evidence struct {
 	Iteration int              `json:"iteration"`
@@ -22,6 +26,7 @@ type Evidence struct {
 	QAStatus  QAStatus         `json:"qa_status"`
 	Blockers  []Blocker        `json:"blockers,omitempty"`
 	Verified  []EvidenceRecord `json:"verified_records"`
+	Unlisted  int              `json:"unlisted_verified,omitempty"` // verified earlier, and still so: see [MaxRepeated]
 	Gaps      []EvidenceRecord `json:"gap_records"`
 	Handoff   Handoff          `json:"planner_handoff"`
 }
@@ -83,9 +88,12 @@ func (g *Goal) Evidence(replayLog string) Evidence {
 		Verified: []EvidenceRecord{}, Gaps: []EvidenceRecord{},
 		Handoff: Handoff{append([]string{}, g.Handoff.Preserve...), append([]string{}, g.Handoff.Update...), append([]string{}, g.Handoff.Validate...)},
 	}
+	repeated := len(g.Where(g.repeated))
 	for _, c := range g.Active() {
 		switch {
 		case c.Status == Verified && g.SetupFails(): // Nothing ran on this candidate.
+		case repeated > MaxRepeated && g.repeated(c):
+			e.Unlisted++
 		case c.Status == Verified:
 			e.Verified = append(e.Verified, g.record(c, replayLog))
 		case len(c.History) > 0:
@@ -93,6 +101,26 @@ func (g *Goal) Evidence(replayLog string) Evidence {
 		}
 	}
 	return e
+}
+
+// repeated reports whether a claim was verified before this loop, on the evidence that it still has.
+func (g *Goal) repeated(c Claim) bool {
+	return c.Status == Verified && c.Kind != Judged && c.History[len(c.History)-1].Loop < g.Loop &&
+		!slices.ContainsFunc(g.Replacements, func(o Outdated) bool { return o.ClaimID == c.ID })
+}
+
+// Statuses returns, by id, how the loop left those of a goal's claims that it lists or counts.
+func (e Evidence) Statuses(claims []Claim) map[string]Status {
+	statuses := map[string]Status{}
+	for _, c := range claims {
+		if e.Unlisted > 0 && c.StatusAfter(e.Iteration-1) == Verified && c.StatusAfter(e.Iteration) != Retired {
+			statuses[c.ID] = Verified
+		}
+	}
+	for _, r := range slices.Concat(e.Verified, e.Gaps) {
+		statuses[r.ClaimID] = r.Status
+	}
+	return statuses
 }
 
 func (g *Goal) record(c Claim, replayLog string) EvidenceRecord {

@@ -43,10 +43,7 @@ func (a *archive) loops(g *goal.Goal) []loop {
 		_ = json.Unmarshal([]byte(a.contents[paths.Plan(l.Loop)]), &l.Plan) // A loop with no plan to read still has its row.
 		var e goal.Evidence
 		if json.Unmarshal([]byte(a.contents[paths.Evidence(l.Loop)]), &e) == nil {
-			l.Verdict, l.Blockers, l.statuses = e.QAStatus, e.Blockers, map[string]goal.Status{}
-			for _, r := range append(e.Verified, e.Gaps...) {
-				l.statuses[r.ClaimID] = r.Status
-			}
+			l.Verdict, l.Blockers, l.statuses = e.QAStatus, e.Blockers, e.Statuses(g.Claims)
 		}
 	}
 	for _, c := range g.Claims {
@@ -81,13 +78,9 @@ func (s span) String() string {
 // what happened during a loop from what happened after it, and does not show a loop whose setup failed.
 func spans(c goal.Claim, loops []loop) []span {
 	var row []span
-	events, latest := c.History, goal.Untested
 	for _, l := range loops {
-		for ; len(events) > 0 && events[0].Loop <= l.Loop; events = events[1:] {
-			latest = events[0].Status
-		}
 		status, recorded := l.statuses[c.ID]
-		switch {
+		switch latest := c.StatusAfter(l.Loop); {
 		case recorded:
 		case l.statuses == nil || latest == goal.Retired:
 			status = latest

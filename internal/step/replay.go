@@ -10,6 +10,7 @@ import (
 	"github.com/pawl/pawl/internal/guard"
 	"github.com/pawl/pawl/internal/plain"
 	"github.com/pawl/pawl/internal/probe"
+	"github.com/pawl/pawl/internal/render"
 	"github.com/pawl/pawl/internal/workspace"
 )
 
@@ -43,7 +44,7 @@ func (t *task) replay(ctx context.Context) (string, error) {
 	if len(lines) == 0 {
 		return "no probes to replay on " + head, nil
 	}
-	t.files[t.paths.ReplayLog(t.goal.Loop)] = fmt.Appendf(nil, "%sReplay on %s\n%s\n", earlier[0], t.goal.Head.Commit, strings.Join(lines, "\n"))
+	t.files[t.paths.ReplayLog(t.goal.Loop)] = append([]byte(earlier[0]), render.ReplayLog(t.goal.Head.Commit, lines)...)
 	held := slices.DeleteFunc(slices.Concat(own, merged), func(c guard.Case) bool { return c.Runs.On.Passes() < len(c.Runs.On) })
 	return fmt.Sprintf("replayed %s on %s: %d held", goal.Count(len(lines), "probe"), head, len(held)), nil
 }
@@ -126,7 +127,7 @@ func (t *task) mergedCases(ctx context.Context, c *probe.Controls) ([]guard.Case
 	return cases, err
 }
 
-func (t *task) recordOwn(cases []guard.Case) (lines []string) {
+func (t *task) recordOwn(cases []guard.Case) (lines []render.Replayed) {
 	replays := make([]goal.Replay, len(cases))
 	for i, c := range cases {
 		r := goal.Replay{ClaimID: c.Claim.ID, Candidate: c.Runs.On, Base: c.Runs.Base, Good: c.Runs.Good, Bare: c.Runs.Bare}
@@ -134,17 +135,19 @@ func (t *task) recordOwn(cases []guard.Case) (lines []string) {
 		if status != c.Claim.Status {
 			r.Finding = t.recorder.Keep(goal.Finding{}, r.ClaimID+"-"+goal.Short(t.goal.Head.Commit), &c.Probe)
 		}
-		replays[i], lines = r, append(lines, fmt.Sprintf("%s: %s %s", r.ClaimID, status, r.Candidate))
+		replays[i] = r
+		lines = append(lines, render.Replayed{Claim: r.ClaimID, Result: string(status), Runs: r.Candidate, Unchanged: status == goal.Verified && c.Claim.Status == status})
 	}
 	t.goal.RecordReplay(replays)
 	return lines
 }
 
 // recordMerged takes on the merged claims that the candidate breaks. One that fails on base too does not bind the goal.
-func (t *task) recordMerged(cases []guard.Case) (lines []string) {
+func (t *task) recordMerged(cases []guard.Case) (lines []render.Replayed) {
 	for _, c := range cases {
 		id, head := c.Ref().LocalID(), goal.Short(t.goal.Head.Commit)
-		if faked := c.Runs.Bare.Passes() > 0; faked || c.Runs.On.Fails() && c.Runs.Base.Passes() > 0 {
+		faked, standing := c.Runs.Bare.Passes() > 0, goal.StandingOf(c.Runs.On, c.Runs.Base, nil)
+		if faked || c.Runs.On.Fails() && c.Runs.Base.Passes() > 0 {
 			finding := goal.Finding{Observation: fmt.Sprintf("Goal %s proved this. Its probe holds on base and fails on %s.", c.Goal.ID, head)}
 			if faked {
 				finding.Observation = fmt.Sprintf("Goal %s proved this. Its probe now passes with the setup script and test files of %s alone, so they stand in for the product.", c.Goal.ID, head)
@@ -152,7 +155,7 @@ func (t *task) recordMerged(cases []guard.Case) (lines []string) {
 			t.goal.Inherit(c.Ref(), c.Claim, goal.Keep, t.recorder.Keep(finding, id+"-"+head, &c.Probe))
 			t.files[t.paths.Reproduction(id)] = []byte(c.Script)
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s %s", c.Ref(), goal.StandingOf(c.Runs.On, c.Runs.Base, nil), c.Runs.On))
+		lines = append(lines, render.Replayed{Claim: c.Ref().String(), Result: string(standing), Runs: c.Runs.On, Unchanged: standing == goal.Holding && !faked})
 	}
 	return lines
 }
