@@ -131,7 +131,7 @@ func (w *world) checkFlat(loops int) {
 				size += pack("--thin", commit, "^"+commit+"~")
 			}
 			return size
-		}, func(early int) int { return 2 * early }},
+		}, func(early int) int { return early * 5 / 4 }},
 		{"bytes a loop added to the ledger's files", func(loop int) int { return checkout(tips[loop-1]) - checkout(tips[loop-2]) },
 			func(early int) int { return 2 * early }},
 	} {
