@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -12,10 +13,12 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
 	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/progress"
 )
 
 // Steer gives a command to a local goal, as a comment would on GitHub. It calls no model.
 func Steer(ctx context.Context, o Options, dir, id string, c goal.Command) error {
+	o.Progress = progress.New(io.Discard, "") // It would only repeat the reply.
 	repo, _, err := git.Find(ctx, o.Env, dir)
 	if err != nil {
 		return &InputError{err}
