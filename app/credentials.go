@@ -3,11 +3,12 @@ package app
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/google/renameio/v2"
 
 	"github.com/pawl/pawl/internal/environ"
 	"github.com/pawl/pawl/internal/github"
@@ -69,13 +70,9 @@ func loadCredentials(o run.Options, dir string) (*credentials, error) {
 
 // save writes the whole file or nothing, readable by its owner alone.
 func (c credentials) save(dir string) error {
-	file, err := os.CreateTemp(dir, credentialsFile)
+	text, err := json.Marshal(c)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(c), file.Sync(), file.Close()); err != nil {
-		return fmt.Errorf("writing %s: %w", file.Name(), err)
-	}
-	return os.Rename(file.Name(), filepath.Join(dir, credentialsFile))
+	return renameio.WriteFile(filepath.Join(dir, credentialsFile), append(text, '\n'), 0o600, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
 }

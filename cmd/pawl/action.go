@@ -1,11 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -13,8 +10,8 @@ import (
 	"github.com/pawl/pawl/action"
 )
 
-func (c *cli) actionCommands() []*cobra.Command {
-	return []*cobra.Command{c.initCommand(), c.doctorCommand(), {
+func (c *cli) actionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "action",
 		Short: "Run as a step of a GitHub Actions job. pawl init writes the workflow",
 		Args:  cobra.NoArgs,
@@ -23,13 +20,5 @@ func (c *cli) actionCommands() []*cobra.Command {
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
 			return action.Run(cmd.Context(), c.options())
 		},
-	}, {
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
-			build, _ := debug.ReadBuildInfo()
-			fmt.Fprintf(c.stdout, "pawl %s %s/%s\n", build.Main.Version, runtime.GOOS, runtime.GOARCH)
-		},
-	}}
+	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/pawl/pawl/internal/run"
 )
 
-func (c *cli) reportCommands() []*cobra.Command {
+func (c *cli) reportCommand() *cobra.Command {
 	var output, repo string
 	cmd := &cobra.Command{
 		Use:   "report [GOAL...]",
@@ -46,5 +46,5 @@ func (c *cli) reportCommands() []*cobra.Command {
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "pawl-report.html", "write to `FILE`, or with -, to standard output")
 	cmd.Flags().StringVar(&repo, "repo", "", "read the ledger of `OWNER/NAME` on GitHub, with GITHUB_TOKEN")
-	return []*cobra.Command{cmd}
+	return cmd
 }

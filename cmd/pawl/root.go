@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -41,8 +40,11 @@ func (c *cli) root() *cobra.Command {
 	flags.StringVarP(&c.dir, "directory", "C", ".", "the local repository is in `DIR`")
 	flags.StringVar(&c.config, "config", "", "read settings from `FILE`, not from the repository")
 	flags.StringVar(&c.sandbox, "sandbox", "bubblewrap", "none runs agents and probes with all your rights")
-	root.AddCommand(c.runCommand(), c.statusCommand(), c.verifyCommand(), c.demoCommand())
-	root.AddCommand(slices.Concat(c.steerCommands(), c.actionCommands(), c.appCommands(), c.reportCommands(), c.protocolCommands())...)
+	root.AddCommand(
+		c.runCommand(), c.statusCommand(), c.verifyCommand(), c.reportCommand(), c.demoCommand(), c.doctorCommand(),
+		c.initCommand(), c.actionCommand(), c.serveCommand(), c.exportCommand(), c.evalCommand(), c.versionCommand(),
+	)
+	root.AddCommand(c.steerCommands()...)
 	return root
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/pawl/pawl/app"
 )
 
-func (c *cli) appCommands() []*cobra.Command {
+func (c *cli) serveCommand() *cobra.Command {
 	o := app.Options{Log: c.stderr}
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -26,5 +26,5 @@ func (c *cli) appCommands() []*cobra.Command {
 	flags.IntVar(&o.Goals, "goals", 2, "work on at most `N` goals at once")
 	flags.DurationVar(&o.SweepEvery, "sweep", 10*time.Minute, "look at every repository this often, in case an event was lost")
 	flags.BoolVar(&o.Verbose, "verbose", false, "also log each errand, and where each goal stands")
-	return []*cobra.Command{cmd}
+	return cmd
 }

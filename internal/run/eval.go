@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"os"
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/engine"
@@ -95,6 +94,3 @@ func (b *Bench) Test(ctx context.Context, commit string, tests []*probe.Test) er
 	}
 	return probes.Once(ctx, tests, probe.Subject{Name: probe.CandidateName, Commit: commit, Setup: workspace.Script(b.config.Setup)})
 }
-
-// Lock keeps other processes from locking a folder until the result is closed. It fails at once if one has it.
-func Lock(dir string) (*os.File, error) { return lock(dir) }

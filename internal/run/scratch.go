@@ -24,7 +24,7 @@ func (s *site) claimScratch() error {
 	for _, dir := range old {
 		// A folder that is only just made may not be locked yet.
 		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > time.Minute {
-			if abandoned, err := lock(dir); err == nil {
+			if abandoned, err := Lock(dir); err == nil {
 				_ = cmp.Or(workspace.RemoveAll(dir), abandoned.Close())
 			}
 		}
@@ -37,12 +37,13 @@ func (s *site) claimScratch() error {
 	}
 	dir, err := os.MkdirTemp(s.dir, "run")
 	if err == nil {
-		s.scratch, err = lock(dir)
+		s.scratch, err = Lock(dir)
 	}
 	return err
 }
 
-func lock(dir string) (*os.File, error) {
+// Lock keeps other processes from locking a folder until the result is closed. It fails at once if one has it.
+func Lock(dir string) (*os.File, error) {
 	file, err := os.Open(dir)
 	if err != nil {
 		return nil, err
