@@ -30,6 +30,9 @@ const (
 	Retired   Status = "retired"
 )
 
+// Statuses lists the statuses, with those that need attention first.
+func Statuses() []Status { return []Status{Regressed, Gap, Parked, Untested, Verified, Retired} }
+
 // MaxClaims is the most claims that a goal may have.
 const MaxClaims = 2000
 

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strconv"
+
+	"github.com/pawl/pawl/internal/goal"
 )
 
 // Branch is the ledger's branch.
@@ -43,6 +45,17 @@ func (p Paths) Helper(name string) string { return p.File(HelpersFolder + "/" + 
 
 // Reproduction is the failing probe that shows a gap.
 func (p Paths) Reproduction(claim string) string { return p.File("reproductions/" + claim + ".sh") }
+
+// Script is what Pawl runs for one of the goal's claims: its admitted probe, its original's if it is inherited, or its reproduction.
+func (p Paths) Script(c goal.Claim) string {
+	switch {
+	case c.Inherited():
+		return Paths(c.Origin.Goal).Probe(c.Origin.Claim)
+	case c.Bound():
+		return p.Probe(c.ID)
+	}
+	return p.Reproduction(c.ID)
+}
 
 // Setup is one version of the setup script.
 func (p Paths) Setup(digest string) string { return p.File("setups/" + digest + ".sh") }

@@ -7,16 +7,11 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 )
 
-// Probes returns the admitted probes of a goal's claims, by claim id. An inherited claim has its original's,
-// and a gap has its reproduction.
+// Probes returns the scripts of a goal's claims, by claim id. See [Paths.Script].
 func (v View) Probes(ctx context.Context, id string, claims []goal.Claim) (map[string]string, error) {
 	paths := make([]string, len(claims))
 	for i, c := range claims {
-		if paths[i] = Paths(id).Probe(c.ID); c.Inherited() {
-			paths[i] = Paths(c.Origin.Goal).Probe(c.Origin.Claim)
-		} else if !c.Bound() {
-			paths[i] = Paths(id).Reproduction(c.ID)
-		}
+		paths[i] = Paths(id).Script(c)
 	}
 	scripts, err := v.Read(ctx, paths...)
 	if err != nil {

@@ -28,8 +28,8 @@ func meaning(c goal.Guarded) string {
 	return meanings[c.Standing]
 }
 
-// repeat is the command that runs a claim's probe again.
-func repeat(commit string, ref goal.Ref) string {
+// Repeat is the command that runs a claim's probe again.
+func Repeat(commit string, ref goal.Ref) string {
 	return fmt.Sprintf("pawl verify --ref %s --claim %s", commit[:min(len(commit), 12)], ref)
 }
 
@@ -56,7 +56,7 @@ func Guard(a goal.Audit, ledger string, onPull bool) Check {
 			continue
 		}
 		text.add("### `%s`: %s\n\n%s\n\n%s\n\n%s\n\n%s\n\nTo repeat it: `%s`", c.Ref, c.Standing, inline(c.Claim.Text), meanings[c.Standing],
-			code("text", c.Output), folded("Probe", code("sh", c.Probe)), repeat(a.Commit, c.Ref))
+			code("text", c.Output), folded("Probe", code("sh", c.Probe)), Repeat(a.Commit, c.Ref))
 		check.Notes = append(check.Notes, notes(c.Ref.String(), c.Output)...)
 	}
 	check.Summary, check.Text = summary.end(ledger), text.end(ledger)

@@ -40,11 +40,11 @@ func (p Page) record(b *body, c goal.Claim) {
 	}
 	fact("Record", strings.Join(links, ", "))
 	if c.Runnable() {
-		fact("To repeat it", "`"+repeat(cmp.Or(c.Guilty, p.Head.Commit), goal.Ref{Goal: p.ID, Claim: c.ID})+"`")
+		fact("To repeat it", "`"+Repeat(cmp.Or(c.Guilty, p.Head.Commit), goal.Ref{Goal: p.ID, Claim: c.ID})+"`")
 	}
 	parts = append(parts, strings.Join(facts, "\n"))
 	for _, file := range f.Files {
-		if slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, path.Ext(file)) {
+		if IsImage(file) {
 			parts = append(parts, fmt.Sprintf("![A capture](%s?raw=true)", p.Ledger+file))
 		}
 	}
@@ -55,6 +55,11 @@ func (p Page) record(b *body, c goal.Claim) {
 		parts = append(parts, folded("Probe", code("sh", script)))
 	}
 	b.add("%s", strings.Join(parts, "\n\n"))
+}
+
+// IsImage reports whether a captured file is shown as a picture. SVG is not, since it can hold scripts and links.
+func IsImage(file string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, path.Ext(file))
 }
 
 // link links to a file in the ledger. Such paths are made of ids, which need no escaping.

@@ -92,7 +92,7 @@ func Summary(g *goal.Goal, now time.Time) string {
 func Table(g *goal.Goal, now time.Time) string {
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, c := range g.With(goal.Regressed, goal.Gap, goal.Parked, goal.Untested, goal.Verified, goal.Retired) {
+	for _, c := range g.With(goal.Statuses()...) {
 		fmt.Fprintf(table, "  %s\t%s\t%s\n", standing(c), c.ID, plain.Head(plain.Line(c.Text), 100))
 	}
 	_ = table.Flush()

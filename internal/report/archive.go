@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/ledger"
+	"github.com/pawl/pawl/internal/render"
 )
 
 // What one page holds of the ledger's files, in bytes. It names those that it leaves out.
@@ -60,15 +61,10 @@ func laterLoop(x, y string) int { return cmp.Compare(loopOf(y), loopOf(x)) }
 
 // script returns the path of a claim's probe or reproduction, or "".
 func script(g *goal.Goal, c goal.Claim) string {
-	switch {
-	case !c.Runnable():
+	if !c.Runnable() {
 		return ""
-	case c.Inherited():
-		return ledger.Paths(c.Origin.Goal).Probe(c.Origin.Claim)
-	case c.Bound():
-		return ledger.Paths(g.ID).Probe(c.ID)
 	}
-	return ledger.Paths(g.ID).Reproduction(c.ID)
+	return ledger.Paths(g.ID).Script(c)
 }
 
 // captured returns all of a claim's captures, first those that its finding cites and then the newest.
@@ -121,7 +117,7 @@ func (a *archive) choose(goals []*goal.Goal) []string {
 		}
 	}
 	for _, file := range slices.Concat(urgent, scripts, current, earlier) {
-		if isImage(file) {
+		if render.IsImage(file) {
 			take(file, a.sizes[file], &images)
 		} else {
 			take(file, min(a.sizes[file], maxFile), &text)

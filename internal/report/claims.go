@@ -8,10 +8,8 @@ import (
 
 	"github.com/pawl/pawl/internal/goal"
 	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/render"
 )
-
-// statuses are in the order of the grid's rows: what needs attention comes first.
-var statuses = []goal.Status{goal.Regressed, goal.Gap, goal.Parked, goal.Untested, goal.Verified, goal.Retired}
 
 // A row is a claim in the grid, with all that opens under it.
 type row struct {
@@ -37,8 +35,7 @@ type event struct {
 func (a *archive) row(g *goal.Goal, c goal.Claim, loops []loop) row {
 	r := row{Claim: c, Spans: spans(c, loops), Issue: g.IssueOf(c), Script: a.exhibit("Probe", script(g, c), true)}
 	if r.Script != nil {
-		commit := cmp.Or(c.Guilty, g.Head.Commit)
-		r.Repeat = fmt.Sprintf("pawl verify --ref %.12s --claim %s", commit, goal.Ref{Goal: g.ID, Claim: c.ID})
+		r.Repeat = render.Repeat(cmp.Or(c.Guilty, g.Head.Commit), goal.Ref{Goal: g.ID, Claim: c.ID})
 		if !c.Bound() {
 			r.Script.Label = "Reproduction"
 		}

@@ -4,18 +4,12 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
-	"path"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/pawl/pawl/internal/plain"
+	"github.com/pawl/pawl/internal/render"
 )
-
-// isImage leaves out SVG, which can hold scripts and links. It is shown as text.
-func isImage(file string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, path.Ext(file))
-}
 
 // An exhibit is one of the ledger's files on the page. It has an image, a text, or the reason for neither.
 type exhibit struct {
@@ -38,7 +32,7 @@ func (a *archive) exhibit(label, file string, open bool) *exhibit {
 		e.Absent = "missing from the ledger"
 	case !chosen:
 		e.Absent = "left out to keep this page small"
-	case isImage(file) && strings.HasPrefix(kind, "image/"):
+	case render.IsImage(file) && strings.HasPrefix(kind, "image/"):
 		e.Image = template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString([]byte(content)))
 	case strings.Contains(file, "/captures/") && (!utf8.ValidString(content) || strings.ContainsRune(content, 0)):
 		e.Absent = "neither text nor an image"

@@ -61,7 +61,7 @@ func (a *archive) page(commit string, goals []*goal.Goal, now time.Time) ([]byte
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"line": func(s string) string { return line(s, 1000) }, "visible": plain.Visible, "short": goal.Short, "count": goal.Count,
 		"cost": cost, "tokens": tokens, "sentence": sentence, "role": roleName, "compact": func(n int64) string { return compact(float64(n)) },
-		"statuses": func() []goal.Status { return statuses },
+		"statuses": goal.Statuses,
 	}).Parse(markup)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (a *archive) section(g *goal.Goal, status render.GoalStatus) section {
 	if g.Budget.Spent.USD > 0 {
 		s.Roles = roles(g)
 	}
-	for _, c := range g.With(statuses...) {
+	for _, c := range g.With(goal.Statuses()...) {
 		s.Rows = append(s.Rows, a.row(g, c, loops))
 	}
 	for _, file := range a.background(g) {
