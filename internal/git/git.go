@@ -34,6 +34,7 @@ type Repo struct {
 type Call struct {
 	Args   []string
 	Stdin  io.Reader
+	Stdout io.Writer // if set, it gets what git prints, and [Repo.Run] returns none of that
 	Env    environ.Vars
 	Config []string // key=value. Passed in the environment, so that no other user can see a token
 	remote bool     // it reaches another repository, and needs the user's proxy and certificate settings
@@ -77,6 +78,9 @@ func (r *Repo) Run(ctx context.Context, c Call) ([]byte, error) {
 	stderr := plain.NewBuffer(4 << 10)
 	cmd := exec.CommandContext(ctx, "git", c.Args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.environment(c).List(), c.Stdin, &stdout, stderr
+	if c.Stdout != nil {
+		cmd.Stdout = c.Stdout
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // With no terminal, nothing that git starts can prompt.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second

@@ -18,7 +18,11 @@ func Find(ctx context.Context, env environ.Vars, dir string) (repo *Repo, top st
 	if exitedWith(err, 128) {
 		return nil, "", fmt.Errorf("%s is not in a git working tree (%s); run git init there, or name a repository with -C", dir, strings.TrimPrefix(err.Error(), "git -C: fatal: "))
 	}
-	repo.Dir, top, _ = strings.Cut(out, "\n")
+	if repo.Dir, top, _ = strings.Cut(out, "\n"); strings.Contains(top, "\n") { // A path has a newline of its own.
+		repo.Dir = ""
+		repo.Dir, err = repo.Text(ctx, "-C", dir, "rev-parse", "--absolute-git-dir")
+		top = strings.TrimPrefix(out, repo.Dir+"\n")
+	}
 	return repo, top, err
 }
 

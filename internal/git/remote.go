@@ -19,8 +19,19 @@ type Remote struct {
 	Token func(context.Context) (string, error)
 }
 
+// remoteSettings override those of the user's that would prompt or stall, or that are meant for the user's own pushes and fetches.
+// An empty value clears a list.
+var remoteSettings = []string{
+	"credential.helper=", "core.sshCommand=ssh -o BatchMode=yes -o ConnectTimeout=60 -o ServerAliveInterval=100",
+	"protocol.version=2", "http.lowSpeedLimit=1", "http.lowSpeedTime=300",
+	"push.pushOption=", "push.negotiate=false",
+}
+
 func (m Remote) call(ctx context.Context, args ...string) (Call, error) {
-	c := Call{Args: args, remote: true, Config: []string{"credential.helper=", "protocol.version=2", "http.lowSpeedLimit=1", "http.lowSpeedTime=300", "core.sshCommand=ssh -o BatchMode=yes"}}
+	c := Call{Args: args, remote: true, Config: slices.Clone(remoteSettings)}
+	if filepath.IsAbs(m.URL) { // A ban on this transport is aimed at submodules. The user has named this path.
+		c.Config = append(c.Config, "protocol.file.allow=user")
+	}
 	if m.Token == nil {
 		return c, nil
 	}
@@ -48,6 +59,17 @@ func (r *Repo) Fetch(ctx context.Context, from Remote, patterns ...string) (Refs
 		refspecs[i] = "+" + p + ":" + fetched + p
 	}
 	return r.fetch(ctx, from, refspecs)
+}
+
+// FetchedBelow returns a fetched branch that has one of the given branches as a folder of its name, or "". Git cannot hold both.
+func (r *Repo) FetchedBelow(ctx context.Context, branches ...string) (string, error) {
+	const heads = fetched + "refs/heads/"
+	args := []string{"for-each-ref", "--count=1", "--format=%(refname)"}
+	for _, branch := range branches {
+		args = append(args, heads+branch+"/")
+	}
+	ref, err := r.Text(ctx, args...)
+	return strings.TrimPrefix(ref, heads), err
 }
 
 // FetchCommits brings in commits by their ids.
