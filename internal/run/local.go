@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/engine"
@@ -50,11 +52,18 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 	if err := cmp.Or(file.checkOwns(g), checkNotCheckedOut(ctx, repo, id, g)); err != nil {
 		return err
 	}
-	if file.head, err = s.localBase(ctx, repo); err != nil {
+	var fromNothing bool
+	if file.head, fromNothing, err = s.localBase(ctx, repo); err != nil {
 		return err
 	}
 	_, err = o.work(ctx, e, engine.Job{ID: id, Forge: file, Named: true, Listen: 2 * time.Second, Start: func(ctx context.Context) (*goal.Goal, error) {
-		s.noteUncommitted(ctx, repo, top)
+		if fromNothing {
+			if err := checkEmpty(ctx, repo, top, file.source, source(top, o.Config)); err != nil {
+				return nil, err
+			}
+		} else {
+			s.noteUncommitted(ctx, repo, top)
+		}
 		g, err := s.newGoal(ctx, c, id, file.head)
 		g.Source = file.source
 		return g, err
@@ -63,21 +72,34 @@ func Local(ctx context.Context, o Options, dir, specFile string) error {
 }
 
 // localBase brings in the checked-out commit. A repository with none starts from an empty one.
-func (s *site) localBase(ctx context.Context, repo *git.Repo) (string, error) {
+func (s *site) localBase(ctx context.Context, repo *git.Repo) (commit string, fromNothing bool, err error) {
 	head, err := repo.Resolve(ctx, "HEAD")
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	if head == "" {
-		return s.mirror.Commit(ctx, git.EmptyTree, "Start with no files", time.Now())
+		commit, err = s.mirror.Commit(ctx, git.EmptyTree, "Start with no files", time.Now())
+		return commit, true, err
 	}
 	refs, err := s.mirror.Fetch(ctx, s.remote, "HEAD")
 	if err != nil {
 		if partial, _ := repo.Text(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`); partial != "" {
-			return "", Invalid("this is a partial clone, and Pawl needs the whole history; clone it again without --filter")
+			err = Invalid("this is a partial clone, and Pawl needs the whole history; clone it again without --filter")
 		}
 	}
-	return refs["HEAD"], err
+	return refs["HEAD"], false, err
+}
+
+// checkEmpty refuses a repository with no commits that has files besides Pawl's own inputs. The work would
+// be done without them, and would share no history with the commit that adds them.
+func checkEmpty(ctx context.Context, repo *git.Repo, top string, inputs ...string) error {
+	out, err := repo.Text(ctx, "-C", top, "--work-tree", top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	for file := range strings.SplitSeq(out, "\x00") {
+		if file != "" && !slices.Contains(inputs, file) && !strings.HasPrefix(file, ".github/") {
+			return Invalid("this repository has files, such as %q, but no commit, and Pawl works only from a commit; make one first: git add -A && git commit -m Start", file)
+		}
+	}
+	return err
 }
 
 func (o Options) noteUncommitted(ctx context.Context, repo *git.Repo, top string) {

@@ -62,9 +62,13 @@ func (s *site) engine(ctx context.Context, defaultBranch string) (*engine.Engine
 	}
 	l, err := ledger.Open(ctx, s.mirror, s.remote, defaultBranch)
 	if err == nil && l.Tip("pawl") != "" {
-		err = Invalid("a branch named pawl is in the way of Pawl's own, such as %s; rename it", ledger.Branch)
+		err = inTheWay("pawl")
 	}
 	return &engine.Engine{Ledger: l, Mirror: s.mirror, Progress: s.Progress}, err
+}
+
+func inTheWay(branch string) error {
+	return Invalid("a branch named %s is in the way of Pawl's own, since git cannot have one branch's name as a folder in another's; rename it", branch)
 }
 
 func (s *site) configure(e *engine.Engine, c config.Config) {
@@ -77,13 +81,17 @@ func (s *site) configure(e *engine.Engine, c config.Config) {
 	}
 }
 
-// newGoal starts a goal from a commit, unless that lacks a file which the settings name.
+// newGoal starts a goal from a commit, unless that lacks a file which the settings name, or its branch could not be made.
 func (s *site) newGoal(ctx context.Context, c config.Config, id, commit string) (*goal.Goal, error) {
 	g := goal.New(id, commit, time.Now())
 	if _, err := step.DesignGuide(ctx, s.mirror, commit, c.DesignGuide); err != nil {
 		return &g, &InputError{err}
 	}
-	return &g, nil
+	other, err := s.mirror.FetchedBelow(ctx, ledger.Branch, g.Branch)
+	if other != "" {
+		err = inTheWay(other)
+	}
+	return &g, err
 }
 
 // runner checks that the agents are there, and puts together what steps need.
