@@ -75,6 +75,12 @@ func runScripts(t *testing.T, dir string, more ...verbs) {
 	testscript.Run(t, testscript.Params{
 		Dir: dir, Cmds: commands, RequireExplicitExec: true, UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error { return setUp(t, env) },
+		Condition: func(name string) (bool, error) {
+			if name != "ci" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return os.Getenv("CI") == "true", nil
+		},
 	})
 }
 

@@ -41,6 +41,7 @@ type Initialization struct {
 	Claims  []NewClaim `json:"claims"`
 	Rubrics []string   `json:"rubrics"` // of those built in
 	Loops   int        `json:"estimated_loops"`
+	Needs   []string   `json:"needs"` // submodules and LFS files that the checkout lacks, and the work cannot do without
 }
 
 // A NewClaim is a claim as the Initializer states it.
@@ -78,6 +79,7 @@ type Development struct {
 	Notes    string     `json:"notes"`
 	Setup    string     `json:"setup"`
 	Outdated []Outdated `json:"outdated"`
+	Needs    []string   `json:"needs"` // as in an [Initialization]
 }
 
 // Outdated is the Developer's case that a claim's probe no longer asks the right question.

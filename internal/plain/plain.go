@@ -62,3 +62,16 @@ func Tail(s string, n int) string {
 }
 
 const ellipsis = "…"
+
+// Some lists the first few of some names on one line, and counts the rest.
+func Some(names []string) string {
+	const few = 10
+	var shown []string
+	for _, name := range names[:min(len(names), few)] {
+		shown = append(shown, Head(Line(name), 200))
+	}
+	if len(names) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-few)
+	}
+	return strings.Join(shown, ", ")
+}

@@ -20,6 +20,7 @@ type Brief struct {
 	Spec, Expanded string
 	Addition       string      // the repository's own words for this role
 	Guidelines     []Guideline // for roles that see code
+	Absent         string      // what the checkout only points to, if anything
 	Setup          string
 	FixedSetup     bool // the configuration sets the script
 	Notes          string

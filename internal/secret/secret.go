@@ -2,13 +2,9 @@
 package secret
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/zricethezav/gitleaks/v8/detect"
 
 	"github.com/pawl/pawl/internal/environ"
 )
@@ -49,31 +45,4 @@ func (k Known) Redact(s string) string {
 		s = strings.ReplaceAll(s, value, "[redacted]")
 	}
 	return s
-}
-
-var detector = sync.OnceValues(func() (*detect.Detector, error) {
-	d, err := detect.NewDetectorDefaultConfig()
-	if err != nil {
-		return nil, fmt.Errorf("loading the secret scanner's rules: %w", err)
-	}
-	d.IgnoreGitleaksAllow = true // An agent could write the comment that allows its own finding.
-	return d, nil
-})
-
-// Added returns the kind of credential that a file's new text holds and its old text did not, or "".
-func (k Known) Added(before, after string) (string, error) {
-	if slices.ContainsFunc(k, func(value string) bool { return strings.Contains(after, value) && !strings.Contains(before, value) }) {
-		return "one of Pawl's own credentials", nil
-	}
-	d, err := detector()
-	if err != nil {
-		return "", err
-	}
-	for _, finding := range d.DetectString(after) {
-		// The generic rule matches any random-looking value near the word "key", as in most test fixtures.
-		if finding.RuleID != "generic-api-key" && !strings.Contains(before, finding.Secret) {
-			return "a secret (" + finding.RuleID + ")", nil
-		}
-	}
-	return "", nil
 }

@@ -47,15 +47,18 @@ func (t *task) develop(ctx context.Context) (string, error) {
 	t.flight.watch(func(ctx context.Context) (string, error) { return t.checkpoint(ctx, w, parent) })
 	defer t.flight.watch(nil)
 
-	var tree string
-	var held []goal.HeldBack
+	var frozen workspace.Frozen
+	asked := false
 	answer, err := role.Ask(ctx, request, func(a goal.Development) (o goal.Objections, err error) {
-		tree, held, err = t.Workspaces.Freeze(ctx, w, parent)
+		frozen, err = t.Workspaces.Freeze(ctx, w, parent)
 		if unfreezable := (*workspace.UnfreezableError)(nil); errors.As(err, &unfreezable) {
 			return goal.Objections{{Reason: unfreezable.Error()}}, nil
 		}
 		if err == nil && (len(joined) > 1 || request.Brief.Clashed) {
-			o, err = t.leftConflicts(ctx, tree, joined...)
+			o, err = t.leftConflicts(ctx, frozen.Tree, joined...)
+		}
+		if len(frozen.Doubtful) > 0 && !asked {
+			o, asked = append(o, askAboutOutput(frozen.Doubtful)), true
 		}
 		return append(o, t.goal.CheckDevelopment(a)...), err
 	})
@@ -66,16 +69,22 @@ func (t *task) develop(ctx context.Context) (string, error) {
 		return "", err
 	}
 	ctx = context.WithoutCancel(ctx)
-	message, err := t.freeze(ctx, answer, tree, held, joined)
+	message, err := t.freeze(ctx, answer, frozen, joined)
 	// If the push is refused, the work is not lost. A checkpoint is a change to what was checked out.
 	work := t.goal.Head.Commit
 	if err == nil && (parent != joined[0] || work == parent) {
-		work, err = t.commit(ctx, tree, checkpointMessage, parent)
+		work, err = t.commit(ctx, frozen.Tree, checkpointMessage, parent)
 	}
 	if err == nil {
 		t.flight.keep(work)
 	}
-	return message, err
+	return message + t.stopFor(answer.Needs, w.Absent), err
+}
+
+// askAboutOutput is put to the Developer once. What it then leaves in place is meant to be committed.
+func askAboutOutput(paths []string) goal.Objection {
+	return goal.Objection{Soft: true, Reason: "this is new, and looks like build output: " + plain.Some(paths) +
+		". If a build makes it, list it in .gitignore. If it belongs in the repository, leave it as it is"}
 }
 
 // session is the folder in which a goal's Developers keep their one context. It is disposable: without it the next starts afresh.
@@ -83,20 +92,23 @@ func (t *task) session() string {
 	return filepath.Join(t.Sessions, fmt.Sprint(t.goal.ID, "-", t.goal.Started.Unix()))
 }
 
-func (t *task) freeze(ctx context.Context, answer goal.Development, tree string, held []goal.HeldBack, parents []string) (string, error) {
+func (t *task) freeze(ctx context.Context, answer goal.Development, frozen workspace.Frozen, parents []string) (string, error) {
 	before := t.goal.Head
 	message := cmp.Or(plain.Commit(answer.Summary), plain.Title(t.goal.Plan.Priorities[0].Title))
-	commit, err := t.commit(ctx, tree, message+"\n\n"+guard.Trailers(t.goal.ID, t.goal.Loop), parents...)
+	commit, err := t.commit(ctx, frozen.Tree, message+"\n\n"+guard.Trailers(t.goal.ID, t.goal.Loop), parents...)
 	if err != nil {
 		return "", err
 	}
-	for _, h := range held {
+	for _, h := range frozen.Held {
 		t.Note("held back " + plain.Line(h.Path) + ": " + h.Reason)
+	}
+	if len(frozen.Doubtful) > 0 {
+		t.Note("the Developer chose to commit what looks like build output: " + plain.Some(frozen.Doubtful))
 	}
 	if notes := textFile(answer.Notes); notes != nil && t.goal.Rules.Has(goal.WarmStart) {
 		t.files[t.paths.File(ledger.NotesFile)] = notes
 	}
-	t.goal.Freeze(goal.Candidate{Commit: cmp.Or(commit, before.Commit), Setup: cmp.Or(t.keepSetup(answer.Setup), before.Setup)}, answer.Outdated, held)
+	t.goal.Freeze(goal.Candidate{Commit: cmp.Or(commit, before.Commit), Setup: cmp.Or(t.keepSetup(answer.Setup), before.Setup)}, answer.Outdated, frozen.Held)
 	if commit == "" {
 		return fmt.Sprintf("loop %d changed no file", t.goal.Loop), nil
 	}
@@ -105,11 +117,11 @@ func (t *task) freeze(ctx context.Context, answer goal.Development, tree string,
 }
 
 func (t *task) checkpoint(ctx context.Context, w *workspace.Workspace, parent string) (string, error) {
-	tree, _, err := t.Workspaces.Freeze(ctx, w, parent)
+	frozen, err := t.Workspaces.Freeze(ctx, w, parent)
 	if err != nil {
 		return "", err
 	}
-	return t.commit(ctx, tree, checkpointMessage, parent)
+	return t.commit(ctx, frozen.Tree, checkpointMessage, parent)
 }
 
 // commit makes a commit of tree, or returns "" if it has one parent and would change nothing.

@@ -37,7 +37,7 @@ func (t *task) request(ctx context.Context, r goal.Role, loop int, w *workspace.
 	request.Brief = role.Brief{
 		Role: r, Goal: t.goal, Spec: texts[0], Expanded: texts[1], Notes: texts[2], Setup: texts[3], FixedSetup: t.Config.Setup != "",
 		Addition: strings.TrimSpace(t.Config.Roles[r.Player()].Prompt), ProbeTimeout: t.Probes.Timeout,
-		Browser: t.Probes.Browser.Found(), Rubrics: t.Config.AllRubrics(), AIFeatures: t.Config.AIFeatures,
+		Browser: t.Probes.Browser.Found(), Rubrics: t.Config.AllRubrics(), AIFeatures: t.Config.AIFeatures, Absent: w.Absent.String(),
 	}
 	if r != goal.Planner {
 		request.Brief.Guidelines, err = t.guidelines(ctx)

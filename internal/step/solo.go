@@ -34,19 +34,19 @@ func (r *Runner) Solo(ctx context.Context, s Solo) (string, error) {
 	}
 	defer w.Close()
 	failure := role.Work(ctx, role.Request{
-		Brief: role.Brief{Goal: t.goal, Spec: s.Spec, Guidelines: guidelines}, Loop: s.Round, Place: w.Place, Session: t.session(),
+		Brief: role.Brief{Goal: t.goal, Spec: s.Spec, Guidelines: guidelines, Absent: w.Absent.String()}, Loop: s.Round, Place: w.Place, Session: t.session(),
 		Harness: r.Harness, Secrets: r.Workspaces.Secrets, Left: s.Left, Spent: s.Spent, Refused: func([]string) {}, Note: r.Note,
 	})
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkpointTime)
 	defer cancel()
-	tree, _, err := r.Workspaces.Freeze(ctx, w, s.Head)
+	frozen, err := r.Workspaces.Freeze(ctx, w, s.Head)
 	if unfreezable, ok := errors.AsType[*workspace.UnfreezableError](err); ok {
 		r.Note("the call's work does not count, since " + unfreezable.Error())
 		return s.Head, failure
 	}
 	var commit string
 	if err == nil {
-		commit, err = t.commit(ctx, tree, fmt.Sprint("Call ", s.Round), s.Head)
+		commit, err = t.commit(ctx, frozen.Tree, fmt.Sprint("Call ", s.Round), s.Head)
 	}
 	return cmp.Or(commit, s.Head), cmp.Or(err, failure)
 }

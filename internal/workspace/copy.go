@@ -30,7 +30,7 @@ func (m *Manager) copy(p *Prepared, w *Workspace) (*Workspace, error) {
 		w.Close()
 		return nil, fmt.Errorf("copying the workspace: %w", err)
 	}
-	w.Place = m.Box.Show(m.place(work, home, cache), "", m.snapshots())
+	w.Place, w.Absent = m.Box.Show(m.place(work, home, cache), "", m.snapshots()), p.workspace.Absent
 	return w, nil
 }
 
@@ -50,20 +50,31 @@ func (w *Workspace) Read(name string, limit int64) ([]byte, error) {
 
 // ReadIn is [Workspace.Read] for any folder that an agent or a probe has written to.
 func ReadIn(dir, name string, limit int64) ([]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe must not block Pawl.
+	file, size, err := openIn(dir, name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+	if size < 0 || size > limit {
 		return nil, fmt.Errorf("it is not a regular file of at most %d KB", limit>>10)
 	}
 	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// openIn opens a file without leaving dir. The size of anything but a regular file is -1.
+func openIn(dir, name string) (file *os.File, size int64, err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer root.Close()
+	if file, err = root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil { // A pipe must not block Pawl.
+		return nil, 0, err
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return file, info.Size(), nil
+	}
+	return file, -1, nil
 }
 
 // throwAwayCache lets w use the caches that setup fills, without being able to change what others find there.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // develop runs a script as the Developer would, and freezes its work.
@@ -14,12 +15,12 @@ func (w *world) develop(base files, script string) (tree, held string) {
 	commit := w.commit(base)
 	space := w.checkout(commit)
 	w.sh(space, script)
-	tree, heldBack, err := w.Freeze(w.t.Context(), space, commit)
+	frozen, err := w.Freeze(w.t.Context(), space, commit)
 	must(w.t, err)
-	for _, h := range heldBack {
+	for _, h := range frozen.Held {
 		held += h.Path + ": " + h.Reason + "\n"
 	}
-	return tree, held
+	return frozen.Tree, held
 }
 
 var (
@@ -28,6 +29,7 @@ var (
 		".gitattributes": "* text=auto\n*.txt text\n*.bat text eol=crlf\n*.id ident\n*.bin filter=lfs\n",
 		"stored.txt":     "a\r\nb\r\n", "mixed": "a\r\nb\n", "run.bat": "a\nb\n", "a.id": "$Id: old $\n", "big.bin": "pointer\n",
 	}
+	forced        = files{".gitignore": "*.jar\n*.bak\nbuild/\n", "app/a": "one", "app/lib/dep.jar": "jar"}
 	withSubmodule = files{"a": "one", "vendor/lib": submodule + strings.Repeat("12", 20), ".gitmodules": "[submodule \"lib\"]\n\tpath = vendor/lib\n\turl = ../lib\n"}
 )
 
@@ -61,6 +63,12 @@ func TestFreezeTakesTheFiles(t *testing.T) {
 		{"a repository in place of a file", plainFiles, "rm a; git init -q a; cd a; : >f; " + commitAll, plainFiles.with(files{"a/f": ""}, "a")},
 		{"line endings left alone", crlfFiles, `grep -q "$(printf '\r')" run.bat; printf 'x\r\n' >new.txt`, crlfFiles.with(files{"new.txt": "x\n"})},
 		{"attributes removed", crlfFiles, "rm .gitattributes", crlfFiles.with(nil, ".gitattributes")},
+		{"an ignored file moved", forced, "mv app core; : >core/lib/new.jar", forced.with(files{"core/a": "one", "core/lib/dep.jar": "jar"}, "app/a", "app/lib/dep.jar")},
+		{"an ignored file moved and edited", forced, "mv app core; printf new >core/lib/dep.jar", forced.with(files{"core/a": "one", "core/lib/dep.jar": "new"}, "app/a", "app/lib/dep.jar")},
+		{"an ignored file moved by git and edited", forced, "git mv app/lib/dep.jar 'd*.jar'; printf new >'d*.jar'; : >dd.jar", forced.with(files{"d*.jar": "new"}, "app/lib/dep.jar")},
+		{"a move to an ignored folder", forced, "mv app build", forced.with(files{"build/a": "one", "build/lib/dep.jar": "jar"}, "app/a", "app/lib/dep.jar")},
+		{"deletions that only look like moves", forced, "cp -r app build; mv app/a a.bak; mv app/lib/dep.jar .git; echo junk >.git/index", forced.with(nil, "app/a", "app/lib/dep.jar")},
+		{"a submodule replaced by files", withSubmodule, "rm -r vendor; : >vendor; : >.gitmodules", files{"a": "one", "vendor": "", ".gitmodules": ""}},
 		{"a submodule kept", withSubmodule, "printf 1 >a", withSubmodule.with(files{"a": "1"})},
 		{"a submodule removed", withSubmodule, "rm -r vendor .gitmodules", files{"a": "one"}},
 	} {
@@ -79,9 +87,9 @@ func TestFreezeSeesAnEditInTheSameInstant(t *testing.T) {
 		space := w.checkout(commit)
 		for _, text := range []string{"1st", "2nd"} {
 			write(t, filepath.Join(space.root, "work", "a"), text, 0o644)
-			tree, _, err := w.Freeze(t.Context(), space, commit)
+			frozen, err := w.Freeze(t.Context(), space, commit)
 			must(t, err)
-			w.wantTree(tree, plainFiles.with(files{"a": text}))
+			w.wantTree(frozen.Tree, plainFiles.with(files{"a": text}))
 		}
 		want(t, "the Developer's own view", w.sh(space, "git status --short"), "M a")
 	})
@@ -92,18 +100,36 @@ func TestFreezeTellsTheDeveloperWhatGitCannotStore(t *testing.T) {
 	w := newWorld(t, installed)
 	commit := w.commit(plainFiles)
 	for script, culprit := range map[string]string{
-		"echo x >locked; chmod 0 locked":                         "locked",
-		"mkdir locked; echo x >locked/a; chmod 0 locked":         "locked",
-		"rm run; mkfifo run":                                     "run",
-		"mkdir .GIT; : >.GIT/config":                             ".GIT",
-		`printf '[submodule "../x"]\n\tpath = x\n' >.gitmodules`: "gitmodules",
+		"echo x >locked; chmod 0 locked":                          "locked",
+		"mkdir locked; echo x >locked/a; chmod 0 locked":          "locked",
+		"mkdir new; mkfifo new/.gitignore":                        "new/.gitignore",
+		"mkfifo dir/.gitattributes; : >dir/c":                     "dir/.gitattributes",
+		"git init -q new; rm new/.git/HEAD; mkfifo new/.git/HEAD": "new/.git/HEAD",
+		"rm run; mkfifo run":                                      "run",
+		"mkdir .GIT; : >.GIT/config":                              ".GIT",
+		`printf '[submodule "../x"]\n\tpath = x\n' >.gitmodules`:  "gitmodules",
 	} {
 		space := w.checkout(commit)
 		w.sh(space, script)
-		_, _, err := w.Freeze(t.Context(), space, commit)
+		_, err := w.Freeze(t.Context(), space, commit)
 		if unfreezable := (*UnfreezableError)(nil); !errors.As(err, &unfreezable) || !strings.Contains(err.Error(), culprit) {
 			t.Errorf("after %s: got %v, want an UnfreezableError that names %s", script, err, culprit)
 		}
+	}
+}
+
+func TestGitInTheSandboxHasADeadline(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, installed)
+	commit := w.commit(plainFiles)
+	checkpoint, space := w.commit(plainFiles.with(files{"new": ""}), commit), w.checkout(commit)
+	w.sh(space, "mkfifo pipe; rm .git/index; ln -s ../pipe .git/index; rm a") // Git waits on the pipe, under a name that is not checked.
+	w.gitTimeout = 100 * time.Millisecond
+	if _, err := w.Freeze(t.Context(), space, commit); !errors.As(err, new(*UnfreezableError)) || !strings.Contains(err.Error(), "did not finish") {
+		t.Errorf("freezing: got %v, want the Developer to be told that git did not finish", err)
+	}
+	if _, err := w.Resume(t.Context(), space, checkpoint); !errors.Is(err, errGitTooSlow) {
+		t.Errorf("resuming: got %v, want %v", err, errGitTooSlow)
 	}
 }
 
@@ -132,13 +158,13 @@ for d in . nested vendor/lib; do (
 	for hook in post-index-change post-checkout pre-commit reference-transaction; do cp $trap .git/hooks/$hook; done
 ) done; cp .git/config ~/.gitconfig`)
 
-	tree, _, err := w.Freeze(t.Context(), space, base)
+	frozen, err := w.Freeze(t.Context(), space, base)
 	must(t, err)
-	frozen, err := w.Repo.Text(t.Context(), "commit-tree", "-m", "x", "-p", base, tree)
+	commit, err := w.Repo.Text(t.Context(), "commit-tree", "-m", "x", "-p", base, frozen.Tree)
 	must(t, err)
-	_, err = w.Resume(t.Context(), w.checkout(base), frozen)
+	_, err = w.Resume(t.Context(), w.checkout(base), commit)
 	must(t, err)
-	w.probe(w.prepare(frozen, "git status"), "test -x trap")
+	w.probe(w.prepare(commit, "git status"), "test -x trap")
 	if _, err := os.Stat(marker); err == nil {
 		t.Fatal("something that the Developer left has run outside the sandbox")
 	}

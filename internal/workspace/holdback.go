@@ -1,9 +1,9 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,130 +12,117 @@ import (
 	"github.com/pawl/pawl/internal/goal"
 )
 
-const (
-	maxFileBytes = 50 << 20 // GitHub warns above this, and refuses a whole push at twice as much
-	scanBatch    = 32 << 20 // how many bytes are read at once in the search for secrets
-	linkMode     = "120000"
-)
+const maxFileBytes = 50 << 20 // GitHub warns above this, and refuses a whole push at twice as much
 
-// holdBack takes out of tree the changes that an agent must not publish. w is the workspace that tree was made of.
-func (m *Manager) holdBack(ctx context.Context, w *Workspace, commit, tree string) (string, []goal.HeldBack, error) {
+// holdBack takes out of tree the changes that an agent must not publish. w is the workspace that tree was made of,
+// and moved says where the files that left their places went, as far as that is known.
+func (m *Manager) holdBack(ctx context.Context, w *Workspace, commit, tree string, moved map[string]string) (Frozen, error) {
 	changes, diffErr := m.Repo.Diff(ctx, commit, tree)
 	folders, foldersErr := m.folders(ctx, commit)
-	held, submodulesErr := writtenSubmodules(filepath.Join(w.root, "work"), folders)
-	if err := cmp.Or(diffErr, foldersErr, submodulesErr); err != nil {
-		return "", nil, err
+	held, writtenErr := writtenSubmodules(filepath.Join(w.root, "work"), folders)
+	reasons, submodulesErr := m.screenSubmodules(ctx, changes, submodulesOf(folders))
+	if err := cmp.Or(diffErr, foldersErr, writtenErr, submodulesErr); err != nil {
+		return Frozen{}, err
 	}
-	built, reasons := builtFolders(changes, folders), map[string]string{}
-	var files []git.Change
-	var deleted []string
+	built := builtFolders(changes, folders)
+	var files, deleted []git.Change
 	for _, c := range changes {
 		switch top, _, _ := strings.Cut(c.Path, "/"); {
+		case reasons[c.Path] != "":
 		case strings.EqualFold(top, ".github"):
 			reasons[c.Path] = "only people may change .github"
 		case outermost(built, c.Path) != "":
 			reasons[c.Path] = "a build tool made it; list it in .gitignore"
-		case c.After.Mode == submoduleMode: // The commit that it names may exist nowhere but in the workspace.
-			reasons[c.Path] = "only people may move a submodule"
-		case c.After.IsFile() || c.After.Mode == linkMode:
+		case isBlob(c.After):
 			files = append(files, c)
-		case c.Before.IsFile():
-			deleted = append(deleted, c.Before.ID)
+		case isBlob(c.Before):
+			deleted = append(deleted, c)
 		}
 	}
-	if err := m.screen(ctx, w, files, deleted, reasons); err != nil || len(reasons) == 0 {
-		return tree, held, err
+	if err := m.screen(ctx, w, tree, files, deleted, reasons); err != nil {
+		return Frozen{}, err
 	}
-	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return reasons[c.Path] == "" })
+	held = slices.DeleteFunc(held, func(h goal.HeldBack) bool { return reasons[h.Path] != "" })
+	for n := 0; n < len(reasons); { // Each may give the other more to hold.
+		n = len(reasons)
+		holdOrigins(changes, moved, built, reasons)
+		holdDisplaced(changes, reasons)
+	}
+	var kept, undone []git.Change
 	for _, c := range changes {
-		held = append(held, goal.HeldBack{Path: cmp.Or(outermost(built, c.Path), c.Path), Reason: reasons[c.Path]})
-	}
-	tree, err := m.Repo.Undo(ctx, tree, changes)
-	return tree, slices.Compact(held), err
-}
-
-// screen adds to reasons the files that are too large, need a filter or bring in a secret.
-// A file that was only moved is let through: to hold it back would lose it.
-func (m *Manager) screen(ctx context.Context, w *Workspace, files []git.Change, deleted []string, reasons map[string]string) error {
-	slices.Sort(deleted)
-	files = slices.DeleteFunc(files, func(c git.Change) bool {
-		_, moved := slices.BinarySearch(deleted, c.After.ID)
-		return moved || c.After.ID == c.Before.ID
-	})
-	if len(files) == 0 {
-		return nil
-	}
-	ids := make([]string, len(files))
-	for i, c := range files {
-		ids[i] = c.After.ID
-	}
-	sizes, err := m.Repo.Sizes(ctx, ids)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(checkSize(files, sizes), m.screenFiltered(ctx, w, files, reasons)); err != nil {
-		return err
-	}
-	gone, err := m.readSome(ctx, deleted)
-	if err != nil {
-		return err
-	}
-	var batch []git.Change
-	var total int64
-	for i, c := range files {
-		if sizes[i] > maxFileBytes {
-			reasons[c.Path] = "it is larger than 50 MB"
+		if reasons[c.Path] == "" {
+			kept = append(kept, c)
 			continue
 		}
-		if batch, total = append(batch, c), total+sizes[i]; total > scanBatch {
-			if err := m.scan(ctx, batch, gone, reasons); err != nil {
-				return err
-			}
-			batch, total = nil, 0
-		}
+		undone, held = append(undone, c), append(held, goal.HeldBack{Path: cmp.Or(outermost(built, c.Path), c.Path), Reason: reasons[c.Path]})
 	}
-	return m.scan(ctx, batch, gone, reasons)
+	frozen := Frozen{Tree: tree, Held: slices.Compact(held), Doubtful: doubtful(kept, folders, w.isProgram)}
+	var err error
+	if len(undone) > 0 {
+		frozen.Tree, err = m.Repo.Undo(ctx, tree, undone)
+	}
+	return frozen, err
 }
 
-// readSome returns the text of as many of the objects as fit in one batch.
-func (m *Manager) readSome(ctx context.Context, ids []string) (string, error) {
-	sizes, err := m.Repo.Sizes(ctx, ids)
-	var fit []string
-	var total int64
-	for i, size := range sizes {
-		if total+size <= scanBatch {
-			fit, total = append(fit, ids[i]), total+size
-		}
+// screen adds to reasons the files that are too large, need a filter or bring in a secret. Content that was only moved is not new.
+func (m *Manager) screen(ctx context.Context, w *Workspace, tree string, files, deleted []git.Change, reasons map[string]string) error {
+	origins := map[string]string{}
+	for _, c := range deleted {
+		origins[c.Before.ID] = c.Path
 	}
-	if err != nil {
-		return "", err
-	}
-	texts, err := m.Repo.Read(ctx, fit...)
-	return string(bytes.Join(texts, []byte("\n"))), err
-}
-
-// scan looks for new secrets. One in gone, the text of deleted files, is not new: to hold back a moved file would lose it.
-func (m *Manager) scan(ctx context.Context, files []git.Change, gone string, reasons map[string]string) error {
-	var names []string
-	for _, c := range files {
-		names = append(names, c.Before.ID, c.After.ID)
-	}
-	contents, err := m.Repo.Read(ctx, names...)
+	files = slices.DeleteFunc(files, func(c git.Change) bool { return c.After.ID == c.Before.ID })
+	fresh := slices.DeleteFunc(slices.Clone(files), func(c git.Change) bool { return origins[c.After.ID] != "" })
+	sizes, err := m.Repo.Sizes(ctx, newIDs(fresh))
 	if err != nil {
 		return err
 	}
-	for i, c := range files {
-		before, after := string(contents[2*i]), string(contents[2*i+1])
-		found, err := m.Secrets.Added(before, after)
-		if found != "" && gone != "" {
-			found, err = m.Secrets.Added(before+"\n"+gone, after)
-		}
-		if err != nil {
-			return err
-		}
-		if found != "" {
-			reasons[c.Path] = "it holds " + found
+	if err := cmp.Or(checkSize(fresh, sizes), m.screenFiltered(ctx, w, tree, files, deleted, reasons)); err != nil {
+		return err
+	}
+	for i, c := range fresh {
+		if sizes[i] > maxFileBytes {
+			reasons[c.Path] = "it is larger than 50 MB"
 		}
 	}
-	return nil
+	return m.screenSecrets(ctx, slices.DeleteFunc(fresh, func(c git.Change) bool { return reasons[c.Path] != "" }), deleted, reasons)
+}
+
+// holdOrigins holds back the deletion of a file whose new place is held back, since half of a move would lose it.
+// Where moved does not know better, a moved file has the same content or, outside built folders, the same name.
+func holdOrigins(changes []git.Change, moved map[string]string, built map[string]bool, reasons map[string]string) {
+	ids, names := map[string]bool{}, map[string]bool{}
+	for _, c := range changes {
+		if reasons[c.Path] == "" || !isBlob(c.After) {
+			continue
+		}
+		if ids[c.After.ID] = c.After.ID != emptyBlob; c.Before.Mode == absentMode && outermost(built, c.Path) == "" {
+			names[path.Base(c.Path)] = true
+		}
+	}
+	for _, c := range changes {
+		if reasons[c.Path] != "" || c.After.Mode != absentMode {
+			continue
+		}
+		if to := moved[c.Path]; reasons[to] != "" || to == "" && (ids[c.Before.ID] || names[path.Base(c.Path)]) {
+			reasons[c.Path] = "it was moved to a place that is held back"
+		}
+	}
+}
+
+// holdDisplaced holds back the new files that cannot stand beside what is put back: those above it or below it.
+func holdDisplaced(changes []git.Change, reasons map[string]string) {
+	restored, above := map[string]bool{}, map[string]bool{}
+	for _, c := range changes {
+		if reasons[c.Path] != "" && c.After.Mode == absentMode {
+			restored[c.Path] = true
+			for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) {
+				above[dir] = true
+			}
+		}
+	}
+	for _, c := range changes {
+		if reasons[c.Path] == "" && (above[c.Path] || outermost(restored, c.Path) != "") {
+			reasons[c.Path] = "it takes the place of something whose removal is held back"
+		}
+	}
 }

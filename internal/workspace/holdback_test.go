@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,60 @@ func TestBuildOutputThatIsTrackedStaysSo(t *testing.T) {
 	tree, held := w.develop(base, "mkdir -p env/lib/__pycache__; touch node_modules/.package-lock.json pyvenv.cfg env/pyvenv.cfg env/lib/__pycache__/a env/z")
 	w.wantTree(tree, base.with(files{"node_modules/.package-lock.json": "", "pyvenv.cfg": ""}))
 	want(t, "held back", held, "env: a build tool made it; list it in .gitignore\n")
+}
+
+func TestNoHalfOfAChangeIsCommitted(t *testing.T) {
+	t.Parallel()
+	shared := newWorld(t, installed)
+	base := withSubmodule.with(files{"src/b": "two", ".gitattributes": "art/* filter=lfs\n", "art/logo": "pointer"})
+	for _, c := range []struct {
+		name, script, held string
+		gains              files
+	}{
+		{"empty folders cleared", "rmdir vendor/lib", "vendor/lib", nil},
+		{"a submodule's parent moved", "git mv vendor third_party", ".gitmodules vendor/lib", nil},
+		{"a submodule moved", "git mv vendor/lib lib", ".gitmodules vendor/lib", nil},
+		{"a submodule's address changed", "git config -f .gitmodules submodule.lib.url ../other", ".gitmodules", nil},
+		{"a file in a submodule's way", "rm -r vendor; mv a vendor", "a vendor vendor/lib", nil},
+		{"files moved into a submodule", "mv src vendor/lib/", "src/b vendor/lib vendor/lib/src/b", nil},
+		{"a submodule unlisted, but not removed", "rm .gitmodules", ".gitmodules", nil},
+		{"a move to .github", "mkdir .github; mv a .github/c", ".github/c a", nil},
+		{"a move to a built folder", "mkdir target; cp a target/c; rm a; : >target/CACHEDIR.TAG", "a target", nil},
+		{"a move that adds a secret", "mv a src/a; echo ' " + token("moved") + "' >>src/a", "a src/a", nil},
+		{"a move into LFS", "mv a art/a", "a art/a", nil},
+		{"a move out of LFS", "mv art/logo logo", "art/logo logo", nil},
+		{"a file for a new filter", "echo '*.png filter=lfs' >src/.gitattributes; echo x >src/a.png", "src/a.png", files{"src/.gitattributes": "*.png filter=lfs\n"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			w := &world{shared.Manager, t}
+			tree, held := w.develop(base, c.script)
+			w.wantTree(tree, base.with(c.gains))
+			want(t, "held back", strings.Join(strings.Fields(regexp.MustCompile(": .*").ReplaceAllString(held, "")), " "), c.held)
+		})
+	}
+}
+
+func TestBuildOutputWithNoMarkIsHeldBackOrDoubted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, installed)
+	commit := w.commit(files{"docs/dist/old.js": "old", "tools/make": "make"})
+	space := w.checkout(commit)
+	w.sh(space, `for f in api/target/classes/a/A.class node_modules/a/a.js dist/a.js web/node_modules/a.js docs/dist/new.js src/a.o src/a.c run; do mkdir -p $(dirname $f); echo x >$f; done
+mv tools build; printf '\177ELF' >app; chmod +x app run`)
+	frozen, err := w.Freeze(t.Context(), space, commit)
+	must(t, err)
+	const reason = " a build tool made it; list it in .gitignore}"
+	want(t, "held back", fmt.Sprint(frozen.Held), "[{api/target"+reason+" {node_modules"+reason+"]")
+	want(t, "doubtful", fmt.Sprint(frozen.Doubtful), "[app dist/ src/a.o web/node_modules/]")
+}
+
+func TestOldSecretInALargeFileIsNotNew(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, installed)
+	old := strings.Repeat("\n", 3<<20) + token("old")
+	tree, held := w.develop(files{"edited": old, "gone": old + " " + token("gone")}, "printf "+token("old")+" >edited; rm gone; printf "+token("gone")+" >new")
+	w.wantTree(tree, files{"edited": token("old"), "new": token("gone")})
+	want(t, "held back", held, "")
 }
 
 func TestChangeHasALimitInBytes(t *testing.T) {

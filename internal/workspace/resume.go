@@ -25,7 +25,7 @@ func (m *Manager) Resume(ctx context.Context, w *Workspace, checkpoint string) (
 	output := plain.NewBuffer(4 << 10)
 	place := w.Place
 	place.Env = place.Env.With(git.Isolated())
-	code, err := m.Box.Run(ctx, sandbox.Command{Place: place, Args: []string{"sh", "-c", resumeScript, "sh", checkpoint}, Stdout: output, Stderr: output})
+	code, err := m.runGit(ctx, sandbox.Command{Place: place, Args: []string{"sh", "-c", resumeScript, "sh", checkpoint}, Stdout: output, Stderr: output})
 	if err == nil && code > 1 {
 		err = fmt.Errorf("restoring the Developer's checkpoint: %s", output)
 	}

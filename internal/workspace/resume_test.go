@@ -18,9 +18,9 @@ func TestResume(t *testing.T) {
 		clashed, err := w.Resume(t.Context(), space, checkpoint)
 		must(t, err)
 		want(t, "clashed", clashed, wantClash)
-		tree, _, err := w.Freeze(t.Context(), space, head)
+		frozen, err := w.Freeze(t.Context(), space, head)
 		must(t, err)
-		return space, tree
+		return space, frozen.Tree
 	}
 
 	_, tree := resume(parent, false)
@@ -35,4 +35,16 @@ func TestResume(t *testing.T) {
 	if _, err := w.Resume(t.Context(), w.checkout(parent), strings.Repeat("12", 20)); err == nil {
 		t.Error("a checkpoint that does not exist gave no error")
 	}
+}
+
+func TestResumeKeepsAMovedIgnoredFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, installed)
+	parent, work := w.commit(forced), forced.with(files{"core/dep.jar": "jar"}, "app/lib/dep.jar")
+	space := w.checkout(parent)
+	_, err := w.Resume(t.Context(), space, w.commit(work, parent))
+	must(t, err)
+	frozen, err := w.Freeze(t.Context(), space, parent)
+	must(t, err)
+	w.wantTree(frozen.Tree, work)
 }

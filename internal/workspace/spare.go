@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
-
-	"github.com/pawl/pawl/internal/git"
 )
 
 // A checkout is what is known of a workspace's files from before anything ran among them.
@@ -68,7 +66,7 @@ func (m *Manager) reuse(ctx context.Context, w *Workspace, p purpose, commit str
 	defer func() { _ = RemoveAll(s.dir) }()
 	changes, err := m.Repo.Diff(ctx, s.commit, commit)
 	// Attributes decide how a file is written, and git would not write an unchanged one again.
-	if err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return path.Base(c.Path) == ".gitattributes" }) {
+	if err != nil || slices.ContainsFunc(changes, changesAttributes) {
 		return
 	}
 	if s.scrub() && os.Remove(filepath.Join(w.root, "work")) == nil {

@@ -2,12 +2,10 @@ package workspace
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -107,21 +105,6 @@ func stampTree(dir string, enter func(path string) bool) (stamps, error) {
 		return true
 	})
 	return found, err
-}
-
-// untouched lists the files in dir that still have their stamps, each ended by a NUL.
-func (s stamps) untouched(dir string) (io.Reader, error) {
-	var mu sync.Mutex
-	var paths []string
-	_, err := walk(dir, func(_ *os.Root, path string, now stamp) bool {
-		if !now.mode.IsDir() && now == s[path] {
-			mu.Lock()
-			defer mu.Unlock()
-			paths = append(paths, path+"\x00")
-		}
-		return s[path].mode.IsDir()
-	})
-	return strings.NewReader(strings.Join(paths, "")), err
 }
 
 // has reports whether any folder had a file of the given name.

@@ -29,6 +29,8 @@ type Manager struct {
 	Cache        string // the repository's package and build caches, which outlast the run
 	SetupTimeout time.Duration
 
+	gitTimeout time.Duration // if not the usual
+
 	mu       sync.Mutex
 	prepared []*Prepared // the most recently used last
 	spares   spares
@@ -39,6 +41,7 @@ type Manager struct {
 // A Workspace is a folder to work in, with a home and caches to go with it.
 type Workspace struct {
 	Place      sandbox.Place
+	Absent     Absent
 	root       string // holds work and home, for a workspace that has its own
 	checkedOut checkout
 	lasting    bool // writes to its overlays outlast the command that makes them
@@ -132,6 +135,9 @@ func (m *Manager) fill(ctx context.Context, w *Workspace, p purpose, commit stri
 	}
 	found, err := stampTree(work, func(string) bool { return true })
 	if err != nil {
+		return err
+	}
+	if w.Absent, err = m.absent(ctx, commit, work, found); err != nil {
 		return err
 	}
 	if err := cmp.Or(m.gitDir(filepath.Join(work, ".git"), commit, objects), copyFile(index, filepath.Join(work, ".git", "index")), awaitTick(w.root)); err != nil {
