@@ -14,7 +14,7 @@ import (
 func TestSecurityPageNamesRealTests(t *testing.T) {
 	root, exists := os.DirFS(testtool.Root()), map[string]bool{}
 	declaration := regexp.MustCompile(`(?m)^func (\w+)\(\w \*testing\.[TF]\)`)
-	for _, pattern := range []string{"*/*_test.go", "*/*/*_test.go", "testdata/script/*.txtar"} {
+	for _, pattern := range []string{"*/*_test.go", "*/*/*_test.go", "testdata/script/*.txtar", "testdata/reliability/*.txtar"} {
 		for _, file := range must(fs.Glob(root, pattern)) {
 			exists[filepath.Base(file)] = true
 			for _, found := range declaration.FindAllSubmatch(must(fs.ReadFile(root, file)), -1) {

@@ -3,13 +3,9 @@ package secret
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/zricethezav/gitleaks/v8/detect"
 )
 
 // Text is searched in windows, so memory does not grow with its size. A secret no longer than overlap lies whole in one of them.
@@ -18,22 +14,12 @@ const (
 	overlap = 256 << 10
 )
 
-var detector = sync.OnceValues(func() (*detect.Detector, error) {
-	d, err := detect.NewDetectorDefaultConfig()
-	if err != nil {
-		return nil, fmt.Errorf("loading the secret scanner's rules: %w", err)
-	}
-	d.IgnoreGitleaksAllow = true              // An agent could write the comment that allows its own finding.
-	delete(d.Config.Rules, "generic-api-key") // It matches any random-looking value near the word "key", as in most test fixtures.
-	return d, nil
-})
-
 // A Finding is a credential in a text.
 type Finding struct{ Kind, Value string }
 
 // Find returns the credentials in a text, each once, with Pawl's own first.
 func (k Known) Find(text io.Reader) ([]Finding, error) {
-	d, err := detector()
+	rules, err := loadRules()
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +37,7 @@ func (k Known) Find(text io.Reader) ([]Finding, error) {
 				add(&own, "one of Pawl's own credentials", value)
 			}
 		}
-		for _, finding := range d.DetectString(window) {
+		for _, finding := range rules.find(window) {
 			add(&others, "a secret ("+finding.RuleID+")", finding.Secret)
 		}
 	})

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/zricethezav/gitleaks/v8/detect"
 )
 
 // random makes up text for a secret, so that none stands in this file.
@@ -34,6 +36,30 @@ func TestSecretIsFoundAcrossWindows(t *testing.T) {
 	}
 }
 
+func TestBinaryTextHidesNoSecretFromTheRules(t *testing.T) {
+	whole, err := detect.NewDetectorDefaultConfig()
+	if err != nil {
+		t.Fatal(err)
+	}
+	edges := []string{"", " ", "\x00", "\xff", "é", "\n\x01 "}
+	for _, value := range []string{"ghp" + "_" + random(36), "AKI" + "A" + random(16), "hvs" + "." + random(100), "cur" + "l \xff -u é:é" + " -u me:" + random(12)} {
+		caught := 0
+		for _, before := range edges {
+			for _, after := range edges {
+				text := before + value + after
+				found, err := Known{}.Find(strings.NewReader(text))
+				want := whole.DetectString(text)
+				if caught += len(want); err != nil || len(found) != len(want) {
+					t.Errorf("%q: got %d findings and %v; gitleaks has %d", text, len(found), err, len(want))
+				}
+			}
+		}
+		if caught == 0 {
+			t.Errorf("the control failed: gitleaks never finds %q", value)
+		}
+	}
+}
+
 // A gauge is a reader of zeros that notes the most memory in use while it is read.
 type gauge struct {
 	read int
@@ -56,7 +82,7 @@ func inUse() uint64 {
 }
 
 func TestMemoryDoesNotGrowWithTheText(t *testing.T) {
-	if _, err := detector(); err != nil {
+	if _, err := loadRules(); err != nil {
 		t.Fatal(err)
 	}
 	var g gauge
