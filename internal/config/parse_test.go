@@ -17,6 +17,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	want.Limits.USD, want.Limits.Tokens, want.Limits.ProbeTimeout = 2.5, 2_000_000, Duration{90 * time.Second}
 	for _, text := range []string{
 		clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), "---\n" + clean, "# Ours\n---\n" + clean + "...\n",
+		"---\n# Ours\n---\n" + clean, "---\n---\n---\n" + clean + "---\n---\n", "---\n...\n---\n" + clean, "%YAML 1.2\n---\n---\n" + clean,
 		clean + "roles:\nmodel:\n", strings.Replace(clean, "2000000", "2_000_000", 1),
 	} {
 		if got, err := Parse("pawl.yml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
@@ -47,6 +48,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"model: a\nmodel: b":                   "line 2: this is not valid YAML",
 		"limits:\n\tloops: 3":                  "line 2: this is not valid YAML",
 		"model: a\n---\nmodel: b":              "several YAML documents",
+		"model: a\n---\n---\nmodel: b":         "several YAML documents",
 		"- model":                              "the top level is a list",
 		"model: " + strings.Repeat("[", 50000): "nests more than",
 		strings.Repeat("#", MaxBytes+1):        "larger than",

@@ -18,7 +18,8 @@ func (j job) mayBeSelfHosted() bool {
 	if j.RunsOn == nil || yaml.NodeToValue(j.RunsOn, &labels) != nil {
 		return j.RunsOn != nil
 	}
-	return slices.ContainsFunc(labels, func(label string) bool {
+	const many = 10 // GitHub's runners need one label, and each may cost a reading of the matrix.
+	return len(labels) > many || slices.ContainsFunc(labels, func(label string) bool {
 		if m := fromMatrix.FindStringSubmatch(label); m != nil {
 			values := j.matrix(m[1])
 			return len(values) == 0 || slices.ContainsFunc(values, func(value string) bool { return !hosted.MatchString(value) })

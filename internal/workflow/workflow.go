@@ -86,7 +86,10 @@ func parse(data []byte) (w workflow, err error) {
 		data, err = yaml.Marshal(whole)
 	}
 	if err == nil {
-		err = yaml.Unmarshal(data, &w)
+		root, err = yamlfile.Parse(string(data)) // Aliases and merges can take it past a limit.
+	}
+	if err == nil && root != nil {
+		err = yaml.NodeToValue(root, &w)
 	}
 	return w, err
 }
@@ -120,26 +123,19 @@ func (j job) mayHaveCode() bool {
 // risks lists what the workflow's jobs expose. One that starts with the default branch's code counts only if it names the proposed code.
 // called holds the workflows that have been followed, so that each is read once.
 func (w workflow) risks(files map[string][]byte, fromDefault bool, called map[string]bool) (risks []string) {
+	env, writes := text(w.Env), strings.Contains(text(w.Permissions), "write")
+	envSecrets, envNamesProposed := secretsIn(env), namesProposed.MatchString(env)
 	for _, node := range w.Jobs {
 		var j job
 		if node == nil || yaml.NodeToValue(node, &j) != nil {
 			risks = append(risks, unreadable)
 			continue
 		}
-		if !j.mayHaveCode() || fromDefault && !namesProposed.MatchString(text(w.Env)+text(node)) {
+		if !j.mayHaveCode() || fromDefault && !envNamesProposed && !namesProposed.MatchString(text(node)) {
 			continue
 		}
-		for _, m := range secret.FindAllStringSubmatch(strings.Join(expression.FindAllString(text(w.Env)+text(node), -1), " "), -1) {
-			if m[1] == "" {
-				risks = append(risks, "reads secrets")
-			} else if !strings.EqualFold(m[1], "GITHUB_TOKEN") {
-				risks = append(risks, "reads the secret "+m[1])
-			}
-		}
-		if j.Permissions == nil {
-			j.Permissions = w.Permissions
-		}
-		if strings.Contains(text(j.Permissions), "write") {
+		risks, envSecrets = append(append(risks, secretsIn(text(node))...), envSecrets...), nil
+		if j.Permissions == nil && writes || strings.Contains(text(j.Permissions), "write") {
 			risks = append(risks, "asks for a write or identity token")
 		}
 		if j.mayBeSelfHosted() {
@@ -149,6 +145,17 @@ func (w workflow) risks(files map[string][]byte, fromDefault bool, called map[st
 			called[name] = true
 			other, _ := parse(files[name]) // If it cannot be read, that is reported under its own name.
 			risks = append(risks, other.risks(files, fromDefault, called)...)
+		}
+	}
+	return risks
+}
+
+func secretsIn(text string) (risks []string) {
+	for _, m := range secret.FindAllStringSubmatch(strings.Join(expression.FindAllString(text, -1), " "), -1) {
+		if m[1] == "" {
+			risks = append(risks, "reads secrets")
+		} else if !strings.EqualFold(m[1], "GITHUB_TOKEN") {
+			risks = append(risks, "reads the secret "+m[1])
 		}
 	}
 	return risks

@@ -26,6 +26,8 @@ func TestExposures(t *testing.T) {
 		"on: {push: {branches: ['**', '!pawl/**']}}\n" + secret:          "",
 		"on: {push: {branches-ignore: [pawl/**]}}\n" + secret:            "",
 		"on: {push: {tags: [v*]}}\n" + secret:                            "",
+		"---\n# CI\n---\non: push\n" + secret:                            reads,
+		"name: CI\n---\n---\non: push\n" + secret:                        "ci.yml " + unreadable,
 		"on: workflow_dispatch\n" + secret:                               "",
 		"on: pull_request_target\n" + secret:                             "",
 

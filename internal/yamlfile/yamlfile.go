@@ -4,61 +4,51 @@ package yamlfile
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 )
 
-const (
-	maxDepth    = 20
-	maxExpanded = 2 << 20
-)
+const maxExpanded = 2 << 20
 
 // Parse returns a file's one document, or nil if it has none.
 func Parse(text string) (ast.Node, error) {
-	tokens := lexer.Tokenize(text)
-	if depth(tokens) > maxDepth {
-		return nil, fmt.Errorf("it nests more than %d levels deep, which no setting needs; check its brackets", maxDepth)
+	tokens, err := scan(text)
+	if err != nil {
+		return nil, err
+	}
+	if tokens, err = onlyDocument(tokens); len(tokens) == 0 {
+		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
 	if err != nil {
 		return nil, err
 	}
-	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
-	switch len(documents) {
-	case 0:
-		return nil, nil
-	case 1:
-	default:
-		return nil, errors.New("it holds several YAML documents; remove the --- between them")
+	root, e := file.Docs[0].Body, &expansion{anchors: map[string]int{}}
+	if ast.Walk(e, root); e.bytes > maxExpanded {
+		return nil, fmt.Errorf("its text and aliases expand to more than %d MB, or %d values and lines; shorten it", maxExpanded>>20, maxTokens)
 	}
-	e := &expansion{anchors: map[string]int{}}
-	if ast.Walk(e, documents[0].Body); e.bytes > maxExpanded {
-		return nil, fmt.Errorf("its aliases expand to more than %d MB; use fewer", maxExpanded>>20)
-	}
-	return documents[0].Body, nil
+	return root, nil
 }
 
-// depth measures the nesting that costs no indentation, which is the kind that a small file can make huge.
-func depth(tokens token.Tokens) (deepest int) {
-	brackets, dashes := 0, 0
+// onlyDocument returns the tokens of the one document that is not empty. Left to split them, the parser drops all that follows an empty one.
+func onlyDocument(tokens token.Tokens) (document token.Tokens, err error) {
+	ended, directive := false, 0
 	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
+		switch {
+		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
+			ended = len(document) > 0
+		case t.Type == token.DirectiveType && len(document) == 0 || t.Position.Line == directive:
+			directive = t.Position.Line
+		case ended:
+			return nil, errors.New("it holds several YAML documents; remove the --- between them")
 		default:
-			dashes = 0
+			document = append(document, t)
 		}
-		deepest = max(deepest, brackets+dashes)
 	}
-	return deepest
+	return document, nil
 }
 
 // An expansion adds up the size of a document with its aliases written out.
@@ -77,9 +67,9 @@ func (e *expansion) Visit(node ast.Node) ast.Visitor {
 	case *ast.AliasNode:
 		e.bytes += e.anchors[node.Value.GetToken().Value]
 	default:
-		const overhead = 4
+		const overhead = maxExpanded / maxTokens // So aliases cannot make many more values than a file may spell out.
 		if e.bytes += overhead; node.GetToken() != nil {
-			e.bytes += len(node.GetToken().Value)
+			e.bytes += len(node.GetToken().Value) + overhead*strings.Count(node.GetToken().Value, "\n")
 		}
 		return e
 	}
