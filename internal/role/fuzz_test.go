@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/schemas"
 )
 
 // FuzzExtract holds that what is extracted is an object of the text, and is found again however a model wraps it.
@@ -15,16 +16,17 @@ func FuzzExtract(f *testing.F) {
 	for _, seed := range []string{`{"a": "}"}`, "```json\n{}\n```", `f() { return {"a": 1} }`, `{"a": [`, "{ \n}", `{"a":1}{"a":1}`} {
 		f.Add(seed)
 	}
+	schema := schemas.Load(string(goal.QA))
 	f.Fuzz(func(t *testing.T, text string) {
 		decode[goal.Report](goal.QA, text)
-		object, err := extract(text)
+		object, err := extract(text, schema)
 		if err != nil {
 			return
 		}
 		if !json.Valid(object) || object[0] != '{' || !strings.Contains(text, string(object)) {
 			t.Fatalf("%q gives %q", text, object)
 		}
-		if again, err := extract("I made f() { } and {this}:\n```json\n" + string(object) + "\n```\nIt prints {}."); !bytes.Equal(again, object) && !empty(object) {
+		if again, err := extract("I made f() { } and {this}:\n```json\n"+string(object)+"\n```\nIt prints {}.", schema); !bytes.Equal(again, object) {
 			t.Errorf("%q in a fence gives %q and %v", object, again, err)
 		}
 	})
@@ -46,5 +48,18 @@ func BenchmarkAnswer(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkBraces(b *testing.B) {
+	for _, unit := range []string{"{", `{"`, "{} ", `{"a":`, `{"a":1}`, "{ //", "{\n\n\n"} {
+		for _, size := range []int{80 << 10, 800 << 10} {
+			text := strings.Repeat(unit, size/len(unit))
+			b.Run(fmt.Sprintf("%q/%dKB", unit, size>>10), func(b *testing.B) {
+				for b.Loop() {
+					decode[goal.Report](goal.QA, text)
+				}
+			})
+		}
 	}
 }
