@@ -20,8 +20,9 @@ import (
 // gitHub is a scenario's stand-in, with the repository acme/app.
 type gitHub struct {
 	*hub.Hub
-	repo *hub.Repo
-	seen int // requests that the scenario has already counted
+	repo  *hub.Repo
+	other func() *hub.Repo // acme/other, where issues are transferred to
+	seen  int              // requests that the scenario has already counted
 }
 
 func (w *world) startGitHub(options []string) {
@@ -39,6 +40,11 @@ func (w *world) startGitHub(options []string) {
 	repo.Grant("alice", "write")
 	repo.Grant("tess", "triage")
 	w.github, w.env["REMOTE"] = &gitHub{Hub: h, repo: repo}, repo.GitDir
+	w.github.other = sync.OnceValue(func() *hub.Repo {
+		other := must(h.CreateRepo("acme/other", ""))
+		other.Grant("alice", "write")
+		return other
+	})
 	w.Setenv("REMOTE", repo.GitDir)
 	w.Setenv("GITHUB_API_URL", h.URL)
 	w.Setenv("GITHUB_SERVER_URL", h.URL)
@@ -94,14 +100,15 @@ func (w *world) act(args []string) {
 	}
 	n, args := must(strconv.Atoi(args[2])), args[3:]
 	w.Check(map[string]func() error{
-		"label":   func() error { return r.Label(who, n, args[0]) },
-		"unlabel": func() error { return r.Unlabel(who, n, args[0]) },
-		"comment": func() error { return r.Comment(who, n, args[0]) },
-		"close":   func() error { return r.CloseAs(who, n, append(args, "completed")[0]) },
-		"reopen":  func() error { return r.Reopen(who, n) },
-		"delete":  func() error { return r.DeleteIssue(n) },
-		"merge":   func() error { return r.Merge(who, n, append(args, "squash")[0]) },
-		"review":  func() error { return r.Review(who, n, args[0], args[1], args[2:]...) },
+		"label":    func() error { return r.Label(who, n, args[0]) },
+		"unlabel":  func() error { return r.Unlabel(who, n, args[0]) },
+		"comment":  func() error { return r.Comment(who, n, args[0]) },
+		"close":    func() error { return r.CloseAs(who, n, append(args, "completed")[0]) },
+		"reopen":   func() error { return r.Reopen(who, n) },
+		"delete":   func() error { return r.DeleteIssue(n) },
+		"transfer": func() error { return r.Transfer(n, w.github.other()) },
+		"merge":    func() error { return r.Merge(who, n, append(args, "squash")[0]) },
+		"review":   func() error { return r.Review(who, n, args[0], args[1], args[2:]...) },
 		"edit": func() error {
 			if args[1] != "" {
 				args[1] = w.ReadFile(args[1])

@@ -42,12 +42,7 @@ func baseOf(apiURL string) (*url.URL, error) {
 
 // unbound returns a client for the calls that belong to no repository. None of them is ever redirected.
 func unbound(base *url.URL, auth http.RoundTripper) *Client {
-	api := gh.NewClient(&http.Client{
-		Transport:     newPatient(auth, false, nil),
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	})
-	api.BaseURL, api.UserAgent = base, "pawl"
-	return &Client{api: api}
+	return &Client{api: newAPI(base, newPatient(auth, false, nil), func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })}
 }
 
 // A Profile is what anyone may know of an App.
@@ -93,7 +88,7 @@ func (a *AppClient) Repositories(ctx context.Context, in Installation) ([]string
 			return nil, err
 		}
 		auth := &installation{
-			app: signer, scope: &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Metadata: gh.String("read")}},
+			app: signer, base: a.base, scope: &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Metadata: gh.String("read")}},
 			find: func(context.Context) (int64, error) { return in.ID, nil },
 		}
 		lister, _ = a.listers.LoadOrStore(in.ID, unbound(a.base, auth))

@@ -46,6 +46,7 @@ const minTokenLife = 15 * time.Minute
 // installation acts as an App, with tokens that are no wider than its scope.
 type installation struct {
 	app   *ghinstallation.AppsTransport
+	base  *url.URL
 	scope *gh.InstallationTokenOptions
 	find  func(context.Context) (id int64, err error)
 
@@ -71,21 +72,20 @@ func (a App) transport(base *url.URL, next http.RoundTripper) (*ghinstallation.A
 }
 
 // newInstallation returns credentials that are good for one repository only.
-func newInstallation(app App, owner, name string, base *url.URL, next http.RoundTripper) (*installation, error) {
+func newInstallation(app App, owner, name string, base *url.URL, next http.RoundTripper, redirects redirectPolicy) (*installation, error) {
 	transport, err := app.transport(base, next)
 	if err != nil {
 		return nil, err
 	}
-	api := gh.NewClient(&http.Client{Transport: transport})
-	api.BaseURL = base
 	find := func(ctx context.Context) (int64, error) {
-		found, _, err := api.Apps.FindRepositoryInstallation(ctx, owner, name)
+		// A client that is kept would remember a rate limit, and refuse by this machine's clock.
+		found, _, err := newAPI(base, transport, redirects).Apps.FindRepositoryInstallation(ctx, owner, name)
 		if status := Status(err); status == http.StatusNotFound || status == http.StatusUnauthorized {
 			err = errNotInstalled
 		}
 		return found.GetID(), err
 	}
-	return &installation{app: transport, scope: &gh.InstallationTokenOptions{Repositories: []string{name}}, find: find}, nil
+	return &installation{app: transport, base: base, scope: &gh.InstallationTokenOptions{Repositories: []string{name}}, find: find}, nil
 }
 
 // transport returns a transport whose token is fresh, and is not the one in rejected.
@@ -111,7 +111,7 @@ func (i *installation) transport(ctx context.Context, rejected *ghinstallation.T
 // only just been used, it is first tried on a request that costs nothing, and where a refusal renews it.
 func (i *installation) token(ctx context.Context) (string, error) {
 	if time.Since(time.Unix(0, i.lastUse.Load())) > time.Second {
-		trial, err := http.NewRequestWithContext(ctx, http.MethodGet, i.app.BaseURL+"/rate_limit", nil)
+		trial, err := http.NewRequestWithContext(ctx, http.MethodGet, i.base.JoinPath("rate_limit").String(), nil)
 		if err != nil {
 			return "", err
 		}

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -34,6 +35,7 @@ type Client struct {
 	graphQL     string
 	auth        credentials
 	hosted      bool
+	id          atomic.Int64 // the repository's, once [Client.Repo] has read it
 
 	mu   sync.Mutex
 	self string
@@ -46,31 +48,27 @@ func New(o Options) (*Client, error) {
 	if !repoName.MatchString(o.Repo) {
 		return nil, fmt.Errorf("%q does not name a repository; write it as OWNER/NAME", o.Repo)
 	}
-	base, err := url.Parse(strings.TrimRight(o.APIURL, "/") + "/")
-	if err != nil || base.Host == "" {
-		return nil, fmt.Errorf("GITHUB_API_URL is %q; it must be a URL such as https://api.github.com", o.APIURL)
+	base, err := baseOf(o.APIURL)
+	if err != nil {
+		return nil, err
 	}
 	c := &Client{graphQL: strings.TrimSuffix(base.String(), "v3/") + "graphql", hosted: hosted(base.Hostname())}
 	c.owner, c.name, _ = strings.Cut(o.Repo, "/")
 	// The cache is below the credentials and belongs to this client alone, so it cannot serve one token's data to another.
 	cached := newCache(o.Base)
 	if c.auth = (fixedToken{o.Token, cached}); o.App != nil {
-		if c.auth, err = newInstallation(*o.App, c.owner, c.name, base, cached); err != nil {
+		if c.auth, err = newInstallation(*o.App, c.owner, c.name, base, cached, c.checkRedirect); err != nil {
 			return nil, err
 		}
 	}
-	c.api = gh.NewClient(&http.Client{
-		Transport: newPatient(c.auth, c.hosted, o.Note),
-		CheckRedirect: func(r *http.Request, via []*http.Request) error {
-			// The credentials go with every request, and a redirected write would turn into a read.
-			if r.URL.Host != base.Host || r.Method != via[0].Method || len(via) > 5 {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
-	})
-	c.api.BaseURL, c.api.UserAgent = base, "pawl"
+	c.api = newAPI(base, newPatient(c.auth, c.hosted, o.Note), c.checkRedirect)
 	return c, nil
+}
+
+func newAPI(base *url.URL, transport http.RoundTripper, redirects redirectPolicy) *gh.Client {
+	api := gh.NewClient(&http.Client{Transport: transport, CheckRedirect: redirects})
+	api.BaseURL, api.UserAgent = base, "pawl"
+	return api
 }
 
 func hosted(host string) bool { return host == "api.github.com" || strings.HasSuffix(host, ".ghe.com") }

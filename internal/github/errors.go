@@ -19,15 +19,15 @@ func Status(err error) int {
 	return 0
 }
 
-// Gone reports whether err says that the thing asked for does not exist, or no longer does.
+// Gone reports whether err says that the thing asked for does not exist, or no longer does here.
 func Gone(err error) bool {
-	return Status(err) == http.StatusNotFound || Status(err) == http.StatusGone
+	return Status(err) == http.StatusNotFound || Status(err) == http.StatusGone || errors.Is(err, errMoved)
 }
 
 // Uncertain reports whether a write that failed with err may have taken effect all the same.
 func Uncertain(err error) bool {
 	var transport *url.Error
-	return Status(err) >= http.StatusInternalServerError || errors.As(err, &transport)
+	return Status(err) >= http.StatusInternalServerError || errors.As(err, &transport) && !errors.Is(err, errMoved) && !errors.As(err, new(*deniedError))
 }
 
 // Refused reports whether GitHub understood a request and would not do it, which waiting is not likely to change.

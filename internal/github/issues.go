@@ -25,6 +25,7 @@ type Issue struct {
 	Labels   []Label   `json:"labels"`
 	Comments int       `json:"comments"`
 	Parent   string    `json:"parent_issue_url"`
+	Repo     string    `json:"repository_url"`
 	Pull     *struct{} `json:"pull_request"`
 }
 
@@ -44,7 +45,7 @@ func (i Issue) Has(label string) bool {
 	return slices.ContainsFunc(i.Labels, func(l Label) bool { return l.Is(label) })
 }
 
-// Issue reads one issue. See [Gone] for one that does not exist.
+// Issue reads one issue. See [Gone] for one that does not exist, or was transferred.
 func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
 	issue, _, err := call[Issue](ctx, c, http.MethodGet, c.path("/issues/%d", number), nil)
 	return issue, explain(err, fmt.Sprintf("reading issue %d", number), "issues: read")
@@ -67,13 +68,16 @@ func (c *Client) IssuesAfter(ctx context.Context, number int, since time.Time) (
 	return slices.DeleteFunc(issues, func(i Issue) bool { return i.Pull != nil || i.Number <= number }), explain(err, "listing issues", "issues: read")
 }
 
-// SubIssues lists an issue's sub-issues. A server that has no such thing lists none.
+// SubIssues lists an issue's sub-issues in this repository. A server that has no such thing lists none.
 func (c *Client) SubIssues(ctx context.Context, parent int) ([]Issue, error) {
 	issues, err := all[Issue](ctx, c, c.path("/issues/%d/sub_issues", parent), url.Values{})
 	if Gone(err) {
 		return nil, nil
 	}
-	return issues, explain(err, "listing sub-issues", "issues: read")
+	elsewhere := func(i Issue) bool {
+		return !strings.HasSuffix(strings.ToLower(i.Repo), strings.ToLower("/"+c.path("")))
+	}
+	return slices.DeleteFunc(issues, elsewhere), explain(err, "listing sub-issues", "issues: read")
 }
 
 // CreateIssue opens an issue under a parent, given by its id. Where GitHub cannot link the two, it stands alone.

@@ -2,6 +2,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,23 +113,24 @@ func (p *patient) send(r *http.Request, limited int) (response *http.Response, w
 	if write && p.paced {
 		p.writes = append(p.writes[max(0, len(p.writes)+1-hourlyWrites):], time.Now())
 	}
-	if refusal := tokenRefusal(err); refusal != nil {
-		if pause, refused := rateLimit(refusal.StatusCode, refusal.Header, nil, limited, time.Now()); refused {
-			p.notBefore, wait = time.Now().Add(pause), pause
-		}
+	reply := cmp.Or(response, tokenRefusal(err))
+	if reply == nil {
+		return nil, 0, err
 	}
-	if err != nil {
-		return nil, wait, err
-	}
-	body, _ := io.ReadAll(response.Body) // It is in memory already.
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	pause, refused := rateLimit(response.StatusCode, response.Header, body, limited, time.Now())
+	body, _ := io.ReadAll(reply.Body) // It is in memory already.
+	reply.Body = io.NopCloser(bytes.NewReader(body))
+	pause, refused := rateLimit(reply.StatusCode, reply.Header, body, limited, time.Now())
 	p.notBefore = time.Now().Add(pause)
-	if refused {
-		return response, pause, nil
+	// With these, go-github would fail the next request, where we would wait.
+	reply.Header.Del("X-RateLimit-Reset")
+	reply.Header.Del("Retry-After")
+	switch {
+	case refused:
+		return response, pause, err
+	case err != nil && slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity}, reply.StatusCode):
+		err = &deniedError{fmt.Errorf("GitHub gives the App no token (status %d); check that it is installed on this repository, and not suspended", reply.StatusCode)}
 	}
-	response.Header.Del("X-RateLimit-Reset") // Or go-github would fail the next request, where we would wait.
-	return response, 0, nil
+	return response, 0, err
 }
 
 // tokenRefusal returns GitHub's reply, if err is from getting an App's token. Those requests are made below this layer.
@@ -154,16 +156,16 @@ func rateLimit(status int, h http.Header, body []byte, limited int, now time.Tim
 	if date, err := http.ParseTime(h.Get("Date")); err == nil {
 		now = date // The reset is by GitHub's clock.
 	}
-	mayBe := status == http.StatusForbidden || status == http.StatusTooManyRequests
 	seconds, noRetryAfter := strconv.Atoi(h.Get("Retry-After"))
 	reset, noReset := strconv.ParseInt(h.Get("X-RateLimit-Reset"), 10, 64)
 	saysSo := bytes.Contains(bytes.ToLower(body[:min(len(body), 1000)]), []byte("rate limit"))
+	mayBe := status == http.StatusForbidden || status == http.StatusTooManyRequests ||
+		saysSo && bytes.HasPrefix(body, []byte(`{"errors"`)) // GraphQL refuses with status 200.
 	switch {
 	case mayBe && noRetryAfter == nil:
 		return max(time.Duration(seconds)*time.Second, time.Millisecond), true
 	case h.Get("X-RateLimit-Remaining") == "0" && noReset == nil:
-		// GraphQL refuses with status 200.
-		return max(time.Unix(reset, 0).Sub(now), 0) + time.Second, mayBe || bytes.HasPrefix(body, []byte(`{"errors"`)) && saysSo
+		return max(time.Unix(reset, 0).Sub(now), 0) + time.Second, mayBe
 	case status == http.StatusTooManyRequests || mayBe && saysSo:
 		return time.Minute << limited, true
 	}

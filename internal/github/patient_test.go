@@ -78,3 +78,45 @@ func TestListsCanLag(t *testing.T) {
 		t.Errorf("%d new things are listed", listed)
 	}
 }
+
+// TestRefusalsThatTheLibrariesTreatTheirOwnWay runs on a simulated clock, with a transport that reaches nothing.
+func TestRefusalsThatTheLibrariesTreatTheirOwnWay(t *testing.T) {
+	h, repo, _ := start(t)
+	app := must(h.InstallApp("pawl", repo))
+	const secondary = `{"message": "You have exceeded a secondary rate limit.", "documentation_url": "#secondary-rate-limits"}`
+	for name, tc := range map[string]struct {
+		path         string
+		status       int
+		header       http.Header
+		body         string
+		times, fails int // of the refusal, and of the two calls
+		wait         time.Duration
+	}{
+		"limit on a token":           {"access_tokens", 403, http.Header{}, secondary, 1, 0, time.Minute},
+		"suspended App":              {"access_tokens", 403, http.Header{}, `{"message": "Suspended"}`, 1, 1, 0},
+		"limit on GraphQL":           {"graphql", 200, http.Header{}, `{"errors": [` + secondary + `]}`, 1, 0, time.Minute},
+		"limit that outlasts a call": {"graphql", 403, http.Header{"Retry-After": {"60"}}, secondary, maxLimited, 1, maxLimited * time.Minute},
+		"limit by another clock": {"installation", 403, http.Header{
+			"Date": {"Sat, 01 Jan 2000 01:00:00 GMT"}, "X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset": {"946688459"},
+		}, "{}", 1, 0, time.Minute},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			begun, fails := time.Now(), 0
+			c := must(New(Options{Repo: "acme/app", APIURL: "https://github.test", App: &App{ID: app.ID, Key: app.Key}, Base: roundTripper(func(r *http.Request) (*http.Response, error) {
+				if strings.HasSuffix(r.URL.Path, tc.path) && tc.times > 0 {
+					tc.times--
+					return reply(tc.status, tc.header.Clone(), tc.body)
+				}
+				return reply(http.StatusOK, http.Header{}, `{"id": 1, "token": "x", "expires_at": "2100-01-01T00:00:00Z"}`)
+			})}))
+			for range 2 {
+				if c.MarkReady(t.Context(), Pull{}) != nil {
+					fails++
+				}
+			}
+			if fails != tc.fails || time.Since(begun) != tc.wait {
+				t.Errorf("%s: %d calls failed, in %s", name, fails, time.Since(begun))
+			}
+		})
+	}
+}

@@ -27,6 +27,7 @@ func (c *Client) Repo(ctx context.Context) (Repo, error) {
 	if err != nil {
 		return Repo{}, explain(err, "reading the repository", "metadata: read")
 	}
+	c.id.Store(r.GetID())
 	if owner, name, ok := strings.Cut(r.GetFullName(), "/"); ok && (owner != c.owner || name != c.name) {
 		c.owner, c.name = owner, name
 	}

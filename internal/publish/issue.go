@@ -72,7 +72,7 @@ func (e *edition) issue(ctx context.Context, want subIssue) error {
 		return nil
 	}
 	current, err := e.GitHub.Issue(ctx, link.Number)
-	if link.Gone = github.Gone(err) || err == nil && current.ID != link.ID; link.Gone {
+	if link.Gone = github.Gone(err); link.Gone {
 		links[want.name] = link
 		return nil
 	}

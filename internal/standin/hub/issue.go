@@ -35,6 +35,7 @@ type issue struct {
 	edited                   time.Time // of the body
 	editor                   string
 	deleted                  bool
+	moved                    *issue // what a transfer made of it
 	parent                   *issue
 	children                 []*issue
 	comments                 []*comment
@@ -67,6 +68,8 @@ func (r *Repo) item(number int) (*issue, error) {
 	switch i := r.items[number-1]; {
 	case i.deleted:
 		return nil, refuse(http.StatusGone, "This issue was deleted")
+	case i.moved != nil:
+		return nil, errNotFound
 	case i.hidden():
 		return nil, errNoIssues
 	default:
@@ -74,7 +77,9 @@ func (r *Repo) item(number int) (*issue, error) {
 	}
 }
 
-func (i *issue) hidden() bool { return i.deleted || i.pull == nil && i.repo.settings.NoIssues }
+func (i *issue) hidden() bool {
+	return i.deleted || i.moved != nil || i.pull == nil && i.repo.settings.NoIssues
+}
 
 func (r *Repo) visible() []*issue { return keep(r.items, func(i *issue) bool { return !i.hidden() }) }
 

@@ -27,6 +27,7 @@ type itemJSON struct {
 
 type issueJSON struct {
 	itemJSON
+	RepoURL   string        `json:"repository_url"`
 	Reason    *string       `json:"state_reason"`
 	Comments  int           `json:"comments"`
 	Closer    *userJSON     `json:"closed_by"`
@@ -78,7 +79,7 @@ func (i *issue) itemJSON() itemJSON {
 }
 
 func (i *issue) json() issueJSON {
-	out := issueJSON{itemJSON: i.itemJSON(), Reason: orNull(i.reason), Comments: len(i.comments)}
+	out := issueJSON{itemJSON: i.itemJSON(), RepoURL: i.repo.apiURL(""), Reason: orNull(i.reason), Comments: len(i.comments)}
 	if i.closer != "" {
 		out.Closer = new(i.repo.hub.user(i.closer))
 	}

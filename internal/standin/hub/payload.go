@@ -54,7 +54,7 @@ type runPayload struct {
 var actionOf = map[Kind]string{
 	Opened: "opened", PullOpened: "opened", Edited: "edited", Labeled: "labeled", Unlabeled: "unlabeled", Closed: "closed", Merged: "closed",
 	Reopened: "reopened", Deleted: "deleted", Ready: "ready_for_review", Commented: "created", CommentEdited: "edited", CommentDeleted: "deleted",
-	Reviewed: "submitted",
+	Reviewed: "submitted", Transferred: "transferred",
 }
 
 // announce turns an event of the timeline into webhooks.

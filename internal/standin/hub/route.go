@@ -51,8 +51,8 @@ var routes = slices.Concat(workflowRoutes, reviewRoutes, []route{
 
 	on(`GET /issues`, issues, listIssues),
 	on(`POST /issues`, issues, createIssue),
-	on(`GET /issues/(\d+)`, perItem, getIssue),
-	on(`PATCH /issues/(\d+)`, perItem, updateIssue),
+	on(`GET /issues/(\d+)`, perItem, forward(getIssue)),
+	on(`PATCH /issues/(\d+)`, perItem, forward(updateIssue)),
 	on(`GET /issues/(\d+)/events`, perItem, listEvents),
 	on(`GET /issues/(\d+)/comments`, perItem, listComments),
 	on(`POST /issues/(\d+)/comments`, perItem, createComment),

@@ -19,6 +19,7 @@ const (
 	Closed         Kind = "closed"
 	Reopened       Kind = "reopened"
 	Deleted        Kind = "deleted"
+	Transferred    Kind = "transferred"
 	Ready          Kind = "ready"
 	Merged         Kind = "merged"
 	Commented      Kind = "commented"
