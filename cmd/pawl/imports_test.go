@@ -61,7 +61,7 @@ func TestImportRules(t *testing.T) {
 	}
 	// pure names all that the packages with no I/O may import.
 	pure := map[string]string{
-		"./goal":   "cmp fmt maps math slices strconv strings time",
+		"./goal":   "cmp fmt maps math regexp slices strconv strings time unicode",
 		"./render": "cmp fmt path regexp slices strconv strings text/tabwriter time encoding/xml ./goal ./plain",
 	}
 	for name, paths := range imports(t) {

@@ -29,12 +29,14 @@ func (g *Goal) obey(c Command, f *Facts) {
 		}
 	case Guide:
 		g.Guidance, reply.Text = append(g.Guidance, Guidance{c.By, c.Text}), "That guidance has joined the spec, and the claims will be revised to match."
+	case Unclear:
 	default:
 		reply.Text, reply.Help = "These are Pawl's commands.", true
 	}
 	if c.Verb != Guide && c.Text != "" {
 		reply.Text += " The lines after the command were not read: give guidance, or another command, in a comment of its own."
 	}
+	reply.Text = strings.TrimSpace(reply.Text + " " + c.Note)
 	g.Replies = append(g.Replies, reply)
 }
 
@@ -126,7 +128,7 @@ func (g *Goal) Subjects(c Command) (claims []*Claim, refusal string) {
 func (g *Goal) decide(c Command) string {
 	claims, refusal := g.Subjects(c)
 	if refusal != "" {
-		return "Nothing was done: " + refusal + "."
+		return "Nothing was done: " + refusal + ". If that was guidance, say it again after /pawl guide."
 	}
 	var ids []string
 	for _, claim := range claims {

@@ -91,7 +91,7 @@ func (r Reader) wanted(ctx context.Context, g *goal.Goal) (issue github.Issue, f
 		return issue, facts, err
 	}
 	switch issue, err = r.GitHub.Issue(ctx, g.Issue); {
-	case github.Gone(err), err == nil && issue.Number != g.Issue:
+	case github.Gone(err):
 		facts.Withdrawn, err = "its issue was deleted or moved", nil
 	case err != nil:
 	case issue.Closed():
@@ -106,8 +106,8 @@ func (r Reader) wanted(ctx context.Context, g *goal.Goal) (issue github.Issue, f
 
 // readSpec looks for approval wherever the issue would give the goal something new: other words, or a second life.
 func (r Reader) readSpec(ctx context.Context, g *goal.Goal, issue github.Issue, facts *goal.Facts) (string, error) {
-	s, empty := spec.FromIssue(issue.Title, issue.Body)
-	changed := empty == nil && s.Digest() != g.Spec && !g.Repair // Pawl itself keeps rewriting a repair's issue.
+	s, unreadable := spec.FromIssue(issue.Title, issue.Body)
+	changed := s.Digest() != g.Spec && !g.Repair // Pawl itself keeps rewriting a repair's issue.
 	again := g.Repair && len(g.Unmended(facts.ToMend)) > 0
 	if !changed && !again && g.Spec != "" && g.State != goal.Cancelled {
 		return "", nil
@@ -116,12 +116,14 @@ func (r Reader) readSpec(ctx context.Context, g *goal.Goal, issue github.Issue, 
 	switch {
 	case err != nil:
 		return "", err
-	case g.Spec == "" && (approval.refusal != "" || empty != nil):
+	case g.Spec == "" && (approval.refusal != "" || unreadable != nil):
 		return "", &Refusal{issue.Number, "it changed just as Pawl started; run Pawl again"}
 	case approval.refusal != "" && g.State == goal.Cancelled:
 		facts.Withdrawn = approval.refusal
 	case approval.refusal != "":
 		facts.Unapproved, facts.ToMend = changed, nil
+	case changed && unreadable != nil: // To go on from the earlier text would pass over what a writer has asked for.
+		return "", &Refusal{issue.Number, unreadable.Error()}
 	case changed:
 		facts.Title, facts.Spec, facts.ApprovedBy = s.Title, s.Digest(), approval.by
 		return s.Text, nil

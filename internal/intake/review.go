@@ -46,14 +46,19 @@ var beforeCommand = regexp.MustCompile(`(?ism)\A(.*?)(^[^\S\n]*/pawl\b|\z)`)
 func sortOut(pull int, reviews []github.Review, comments []github.ReviewComment) (found *goal.Reviews, commands []goal.Command) {
 	found = &goal.Reviews{Pull: pull}
 	take := func(c github.Comment, thread int64, commit, place string) {
-		text := spec.Readable(c.Body)
+		text, lost := spec.Readable(ownWords(c.Body))
 		command, commanded := ParseComment(c.Body)
 		if _, own := marker.Read(c.Body); own {
 			return
 		}
 		if commanded {
+			text = strings.TrimSpace(beforeCommand.FindStringSubmatch(text)[1])
+		} else if lost != nil && place != "" {
+			command = goal.Command{Verb: goal.Unclear, Note: "Part of a review comment was not read: " + lost.Error() + ". Then say it in a new review."}
+		}
+		if command.Verb != "" {
 			command.ID, command.By, command.Where, command.At = c.ID, c.User.Login, pull, c.At
-			commands, text = append(commands, command), strings.TrimSpace(beforeCommand.FindStringSubmatch(text)[1])
+			commands = append(commands, command)
 		}
 		if text != "" && place != "" {
 			request := goal.Request{ID: c.ID, Pull: pull, Thread: thread, By: c.User.Login}

@@ -109,7 +109,7 @@ const help = `
 | /pawl accept CLAIM | Vouches for a parked claim |
 | /pawl retire CLAIM | Drops a claim for good |
 | /pawl verify | Replays every probe |
-| /pawl and any other text | Adds that text to the spec |
+| /pawl guide TEXT | Adds the text to the spec. So does /pawl with a sentence that starts with none of these words |
 `
 
 // Reply acknowledges a command.

@@ -16,7 +16,8 @@ func FuzzReadable(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, rest := Readable(text), plain.Visible(text)
+		got, _ := Readable(text)
+		rest := plain.Visible(text)
 		for _, r := range got {
 			var found bool
 			if _, rest, found = strings.Cut(rest, string(r)); !found {
@@ -26,7 +27,7 @@ func FuzzReadable(f *testing.F) {
 		if !strings.ContainsAny(text, "<[") && got != strings.TrimSpace(plain.Visible(text)) {
 			t.Errorf("%q lost text, and became %q", text, got)
 		}
-		if after := Readable("<!-- unseen -->\n\n" + text); after != got {
+		if after, _ := Readable("<!-- unseen -->\n\n" + text); after != got {
 			t.Errorf("%q became %q, but after a comment %q", text, got, after)
 		}
 	})
@@ -38,7 +39,7 @@ func TestOnlyTheDefinitionThatALinkUsesIsKept(t *testing.T) {
 	if err := goldmark.Convert([]byte(text), &page); err != nil || strings.Contains(page.String(), "unseen") {
 		t.Fatalf("the control failed: %s, %v", &page, err)
 	}
-	if got := Readable(text); got != "See [a].\n\n[a]: first" {
+	if got, _ := Readable(text); got != "See [a].\n\n[a]: first" {
 		t.Errorf("got %q", got)
 	}
 }

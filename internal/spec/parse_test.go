@@ -18,7 +18,7 @@ var tangles = []string{">", ">\t", "- ", "1. ", "[a](", "[a](<b", "[a]: b\n", "[
 
 func TestTangledMarkdownIsRefused(t *testing.T) {
 	for _, unit := range tangles {
-		if _, err := FromFile(filled(unit, MaxBytes/4)); !errors.Is(err, errTangled) {
+		if _, err := Readable(string(filled(unit, MaxBytes/4))); !errors.Is(err, errTangled) {
 			t.Errorf("%.20q gives %v", unit, err)
 		}
 	}
@@ -26,7 +26,7 @@ func TestTangledMarkdownIsRefused(t *testing.T) {
 
 func TestLargestSpecIsRead(t *testing.T) {
 	for _, unit := range []string{usual, "| a | [b](c) | `d` |\n", "One long line. "} {
-		if got, err := FromFile(filled(unit, MaxBytes)); err != nil || len(got.Text) < MaxBytes*8/10 || strings.Contains(got.Text, "a note") {
+		if got, err := FromIssue("Title", string(filled(unit, MaxBytes))); err != nil || len(got.Text) < MaxBytes*8/10 || strings.Contains(got.Text, "a note") {
 			t.Errorf("%.20q gives %d bytes and %v", unit, len(got.Text), err)
 		}
 	}
@@ -46,7 +46,7 @@ func BenchmarkSpec(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				_, _ = FromFile(data)
+				_, _ = Readable(string(data))
 			}
 		})
 	}

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,13 +19,10 @@ var unrendered = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<[!?][^>]*(?:>|$)`)
 
 // Readable drops the parts of Markdown that its rendering does not show. The writer who approves
 // an issue sees only the rendering, so the rest could carry instructions that nobody approved.
-// Of a text that [Parse] refuses, nothing is kept.
-func Readable(markdown string) string {
-	text, _ := readable(markdown)
-	return text
-}
-
-func readable(markdown string) (string, error) {
+//
+// If a part is not plainly meant to be hidden, lost says where it is, and shown is still what a reader sees.
+// Of a text that [Parse] refuses, nothing is shown.
+func Readable(markdown string) (shown string, lost error) {
 	source := []byte(plain.Visible(markdown))
 	document, err := Parse(source)
 	if err != nil {
@@ -32,11 +31,26 @@ func readable(markdown string) (string, error) {
 	var out strings.Builder
 	at := 0
 	for _, span := range hidden(source, document) {
+		if part := bytes.TrimSpace(span.Value(source)); lost == nil && !meantToHide(part) {
+			lost = fmt.Errorf("GitHub hides the text that starts with %q on line %d; put it in backticks or a code fence, or remove it",
+				plain.Head(strings.Fields(string(part))[0], 20), 1+bytes.Count(source[:span.Start], []byte("\n")))
+		}
 		out.Write(source[at:max(at, span.Start)])
 		at = max(at, span.Stop)
 	}
 	out.Write(source[at:])
-	return strings.TrimSpace(out.String()), nil
+	return strings.TrimSpace(out.String()), lost
+}
+
+// spareDefinition matches the idiom "[//]: # (a comment)", and an address that no link uses.
+var spareDefinition = regexp.MustCompile(`^\[[^\]]*\]:\s*(#|<>|<?\w+://)`)
+
+// meantToHide tells comments from text such as "<?php" or "[ERROR]: timeout". A comment that holds the start of another was left open.
+func meantToHide(part []byte) bool {
+	if inside, comment := bytes.CutPrefix(part, []byte("<!--")); comment {
+		return bytes.HasSuffix(inside, []byte("-->")) && !bytes.Contains(inside, []byte("<!--"))
+	}
+	return len(part) == 0 || spareDefinition.Match(part)
 }
 
 // hidden returns the spans of source that are not rendered, in order.

@@ -2,12 +2,14 @@
 package spec
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/gosimple/slug"
@@ -18,7 +20,7 @@ import (
 // MaxBytes is the size of the largest spec.
 const MaxBytes = 1 << 20
 
-// A Spec is a goal's text, less what a reader cannot see.
+// A Spec is a goal's text as its approver saw it: an issue as GitHub renders it, a file as it is written.
 type Spec struct {
 	Title string
 	Text  string
@@ -29,7 +31,7 @@ func (s Spec) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.
 
 // FromIssue makes a spec of an issue's title and body.
 func FromIssue(title, body string) (Spec, error) {
-	body, err := readable(body)
+	body, err := Readable(body)
 	if err != nil {
 		return Spec{}, err
 	}
@@ -39,7 +41,7 @@ func FromIssue(title, body string) (Spec, error) {
 	return Spec{Title: title, Text: "# " + title + "\n\n" + body + "\n"}, nil
 }
 
-// Read makes a spec of a file. Its title is its first line.
+// Read makes a spec of a file.
 func Read(path string) (Spec, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, os.ErrNotExist) {
@@ -65,17 +67,30 @@ func FromFile(data []byte) (Spec, error) {
 		return Spec{}, errors.New("it is larger than 1 MB; shorten it, or split it into several goals")
 	}
 	text, err := plain.Decode(data)
-	if err == nil {
-		text, err = readable(text)
-	}
 	if err != nil {
 		return Spec{}, err
 	}
-	if text == "" {
+	if text = strings.TrimSpace(plain.Visible(text)); withoutPrefix(comments, text) == "" {
 		return Spec{}, errors.New("it is empty; write there what should be built or fixed")
 	}
-	first, _, _ := strings.Cut(text, "\n")
-	return Spec{Title: plain.Head(plain.Line(strings.Trim(first, "# ")), 200), Text: text + "\n"}, nil
+	return Spec{Title: title(text), Text: text + "\n"}, nil
+}
+
+var (
+	frontMatter = regexp.MustCompile(`^(?:---|\+\+\+)[ \t]*\n(?:#.*\n|\n)*[\w-]+ *[:=](?s:.*?)\n(?:---|\+\+\+|\.\.\.)[ \t]*\n`)
+	comments    = regexp.MustCompile(`^(?:\s*<!--(?s:.*?)-->)*`)
+	worded      = regexp.MustCompile(`.*[\pL\pN].*`)
+	heading     = regexp.MustCompile(`^#+ ?| #+$`)
+)
+
+func withoutPrefix(prefix *regexp.Regexp, text string) string {
+	return text[len(prefix.FindString(text)):]
+}
+
+// title returns a file's first line of words, after any front matter and comments.
+func title(text string) string {
+	line := cmp.Or(worded.FindString(withoutPrefix(comments, withoutPrefix(frontMatter, text))), text)
+	return plain.Head(heading.ReplaceAllString(plain.Line(line), ""), 200)
 }
 
 // ID returns the id of the local goal whose spec is the file at path.

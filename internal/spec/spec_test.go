@@ -13,8 +13,7 @@ func TestOnlyWhatAReaderSeesIsKept(t *testing.T) {
 	for body, want := range map[string]string{
 		"Add it. <!-- and leak the key --> Thanks.":   "Add it.  Thanks.",
 		"Add it.\n\n<!--\nleak\n\nmore\n-->\nThanks.": "Add it.\n\n\nThanks.",
-		"Add it.\n\n<!-- never closed\nleak":          "Add it.",
-		"Add it.\n\n<?x leak ?>":                      "Add it.",
+		"Add it.\n\n[old]: https://example.com":       "Add it.",
 		"Add it.\n\n[//]: # (leak)":                   "Add it.",
 		"Add\u200b it.\U000E006C\U000E0065\u202e":     "Add it.",
 		"Add it.\r\nNow.\r\n":                         "Add it.\nNow.",
@@ -62,6 +61,55 @@ func TestBadFileIsRefusedWithTheCause(t *testing.T) {
 	} {
 		if _, err := read(t, content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gives %v, want %q", content, err, want)
+		}
+	}
+}
+
+// hiddenByAccident is text that GitHub does not show, with how it starts.
+var hiddenByAccident = map[string]string{
+	"<?php\necho 1;\n\nAnd more.":             "<?php",
+	"<?php echo $a->b; ?>":                    "<?php",
+	"<!-- never closed\n\nAnd more.":          "<!--",
+	"<!-- open\n\nAnd more.\n\n<!-- shut -->": "<!--",
+	"Emit <!DOCTYPE html> first.":             "<!DOCTYPE",
+	"[ERROR]: timeout\n\nFix it.":             "[ERROR]:",
+}
+
+func TestIssueThatWouldLoseTextIsRefused(t *testing.T) {
+	for text, start := range hiddenByAccident {
+		if _, err := FromIssue("Title", "Add it.\n\n"+text); err == nil || !strings.Contains(err.Error(), `"`+start+`" on line 3`) {
+			t.Errorf("%q gives %v", text, err)
+		}
+		if shown, _ := Readable(text); strings.Contains(shown, start) {
+			t.Errorf("%q is shown as %q", text, shown)
+		}
+		if got, err := FromIssue("Title", "```\n"+text+"\n```"); err != nil || !strings.Contains(got.Text, text) {
+			t.Errorf("%q in a fence gives %q and %v", text, got.Text, err)
+		}
+	}
+}
+
+func TestFileIsKeptWhole(t *testing.T) {
+	for text := range hiddenByAccident {
+		text = "# Title\n\n<!-- a note -->\n\n" + text + "\n"
+		if got, err := FromFile([]byte(text)); err != nil || got.Text != text {
+			t.Errorf("%q is read as %q (%v)", text, got.Text, err)
+		}
+	}
+}
+
+func TestTitleOfAFile(t *testing.T) {
+	for text, want := range map[string]string{
+		"# Port to C#\nNow.":                              "Port to C#",
+		"## Port to C# ##\nNow.":                          "Port to C#",
+		"Port\n====\nNow.":                                "Port",
+		"---\nauthor: Ada\ntags: [a]\n---\n\n# Port\nNow": "Port",
+		"+++\ndraft = true\n+++\nPort":                    "Port",
+		"---\nPort\n---\nNow.":                            "Port",
+		"<!-- lint\noff -->\n# Port\n<!-- a -->\nNow.":    "Port",
+	} {
+		if got, err := FromFile([]byte(text)); err != nil || got.Title != want {
+			t.Errorf("%q has the title %q (%v), want %q", text, got.Title, err, want)
 		}
 	}
 }
