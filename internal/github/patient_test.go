@@ -100,23 +100,25 @@ func TestRefusalsThatTheLibrariesTreatTheirOwnWay(t *testing.T) {
 			"Date": {"Sat, 01 Jan 2000 01:00:00 GMT"}, "X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset": {"946688459"},
 		}, "{}", 1, 0, time.Minute},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			begun, fails := time.Now(), 0
-			c := must(New(Options{Repo: "acme/app", APIURL: "https://github.test", App: &App{ID: app.ID, Key: app.Key}, Base: roundTripper(func(r *http.Request) (*http.Response, error) {
-				if strings.HasSuffix(r.URL.Path, tc.path) && tc.times > 0 {
-					tc.times--
-					return reply(tc.status, tc.header.Clone(), tc.body)
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				begun, fails := time.Now(), 0
+				c := must(New(Options{Repo: "acme/app", APIURL: "https://github.test", App: &App{ID: app.ID, Key: app.Key}, Base: roundTripper(func(r *http.Request) (*http.Response, error) {
+					if strings.HasSuffix(r.URL.Path, tc.path) && tc.times > 0 {
+						tc.times--
+						return reply(tc.status, tc.header.Clone(), tc.body)
+					}
+					return reply(http.StatusOK, http.Header{}, `{"id": 1, "token": "x", "expires_at": "2100-01-01T00:00:00Z"}`)
+				})}))
+				for range 2 {
+					if c.MarkReady(t.Context(), Pull{}) != nil {
+						fails++
+					}
 				}
-				return reply(http.StatusOK, http.Header{}, `{"id": 1, "token": "x", "expires_at": "2100-01-01T00:00:00Z"}`)
-			})}))
-			for range 2 {
-				if c.MarkReady(t.Context(), Pull{}) != nil {
-					fails++
+				if fails != tc.fails || time.Since(begun) != tc.wait {
+					t.Errorf("%d calls failed, in %s", fails, time.Since(begun))
 				}
-			}
-			if fails != tc.fails || time.Since(begun) != tc.wait {
-				t.Errorf("%s: %d calls failed, in %s", name, fails, time.Since(begun))
-			}
+			})
 		})
 	}
 }
