@@ -28,7 +28,7 @@ type Options struct {
 
 	App        *github.App // act as this App, whatever the environment says
 	Ceiling    bool        // the repository's configuration applies on top of Config, and can only tighten its limits
-	Unattended bool        // nobody reads the output, so a writer whose goal cannot start is told why on its issue
+	Unattended bool        // nobody reads the output, so a writer is told of an [InputError] on the issue that it stops
 	// Provide, if not nil, may install what is about to be needed. It is called only when there is work, before anything is written.
 	Provide func(context.Context, Need) error
 }

@@ -9,7 +9,8 @@ import (
 
 // tell says on an issue why its goal cannot start or go on, if that is something to mend and a writer has asked for the work.
 func (v *visit) tell(ctx context.Context, issue int, cause error) error {
-	if !v.Unattended || !errors.As(cause, new(*InputError)) && !errors.As(cause, new(*intake.Refusal)) {
+	passedOver := !v.Named && errors.As(cause, new(*intake.Refusal)) // That fails no run, so nobody would look at the log.
+	if !passedOver && (!v.Unattended || !errors.As(cause, new(*InputError))) {
 		return nil
 	}
 	if asked, err := v.forge.Asked(ctx, issue); !asked {
