@@ -122,7 +122,7 @@ func (c *comparison) add(t *trial, g *goal.Goal) {
 			} else if len(g.Loops) == 0 {
 				seen = "QA did not finish: " + t.Ending
 			}
-			c.rows = append(c.rows, []string{t.candidate.String(), strconv.Itoa(t.repeat), claim.ID, known, said, string(claim.Status), plain.Log(plain.Head(plain.Line(seen), 200))})
+			c.rows = append(c.rows, []string{t.candidate.String(), strconv.Itoa(t.repeat), claim.ID, known, said, string(claim.Status), plain.Log(plain.Clip(seen, 200))})
 		}
 	}
 }

@@ -66,9 +66,9 @@ var statusOfCode = map[string]int{
 
 // classify reads a failed request's status, codes and headers, and never its prose. status is 0 for an error inside a stream.
 func (p Provider) classify(status int, header http.Header, e problem, model string) *Fault {
-	said := fmt.Sprintf("%s answered %d (%s)", p.endpoint.Host, status, plain.Head(plain.Line(e.Message), 300))
+	said := fmt.Sprintf("%s answered %d (%s)", p.endpoint.Host, status, plain.Clip(e.Message, 300))
 	if status == 0 {
-		said = fmt.Sprintf("%s broke off its reply (%s)", p.endpoint.Host, plain.Head(plain.Line(e.Message), 300))
+		said = fmt.Sprintf("%s broke off its reply (%s)", p.endpoint.Host, plain.Clip(e.Message, 300))
 	}
 	status = cmp.Or(statusOfCode[strings.Trim(string(e.Code), `"`)], statusOfCode[e.Type], status, http.StatusInternalServerError)
 	until := resetTime(header, e)

@@ -67,5 +67,5 @@ func (o *output) end() outcome {
 
 // fail records a failure in a CLI's own words.
 func (o *outcome) fail(name, message string) {
-	o.failure = &Failure{Reason: name + " failed: " + plain.Head(plain.Line(message), 1000)}
+	o.failure = &Failure{Reason: name + " failed: " + plain.Clip(message, 1000)}
 }

@@ -45,6 +45,9 @@ func Visible(s string) string {
 // Line makes s one visible line.
 func Line(s string) string { return strings.Join(strings.Fields(Visible(s)), " ") }
 
+// Clip is the [Head] of a [Line].
+func Clip(s string, n int) string { return Head(Line(s), n) }
+
 // Head returns at most n bytes from the start of s, cut between characters and marked if cut.
 func Head(s string, n int) string {
 	if len(s) <= n {

@@ -79,7 +79,7 @@ func Audit(a goal.Audit) string {
 		if reproduces(c) { // It was asked for by name, so it is the only one.
 			standing, tally = string(goal.Gap), "the gap is still there"
 		}
-		fmt.Fprintf(&b, "%-9s  %s  %s\n", standing, c.Ref, plain.Head(plain.Line(c.Claim.Text), 100))
+		fmt.Fprintf(&b, "%-9s  %s  %s\n", standing, c.Ref, plain.Clip(c.Claim.Text, 100))
 		if c.Standing != goal.Holding && c.Standing != goal.Blocked {
 			b.WriteString(indent(meaning(c) + "\n" + c.Output))
 		}

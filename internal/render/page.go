@@ -68,7 +68,7 @@ func (b *body) end(whole string) string {
 }
 
 // inline is someone's text on one line, safe in a table cell or a list item.
-func inline(s string) string { return plain.Markdown(plain.Head(plain.Line(s), 2000)) }
+func inline(s string) string { return plain.Markdown(plain.Clip(s, 2000)) }
 
 // prose is someone's text as paragraphs.
 func prose(s string) string { return plain.Markdown(plain.Head(s, 8000)) }

@@ -93,7 +93,7 @@ func Table(g *goal.Goal, now time.Time) string {
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	for _, c := range g.With(goal.Statuses()...) {
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", standing(c), c.ID, plain.Head(plain.Line(c.Text), 100))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", standing(c), c.ID, plain.Clip(c.Text, 100))
 	}
 	_ = table.Flush()
 	return Summary(g, now) + plain.Log(b.String())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/chart"
 	"github.com/pawl/pawl/internal/goal"
+	"github.com/pawl/pawl/internal/plain"
 )
 
 // A panel is one figure of a goal's, with its course over the loops.
@@ -99,7 +100,7 @@ func scores(g *goal.Goal, loops []loop) []panel {
 	lines := []chart.Series{series("Weighted mean", "", loops, func(l loop) float64 { return known(l.Score) })}
 	if len(judged) <= maxCriteria {
 		for _, c := range judged {
-			lines = append(lines, series(line(strings.TrimPrefix(c.ID, c.Rubric+"."), 36), "", loops, func(l loop) float64 { return known(l.Scores[c.ID]) }))
+			lines = append(lines, series(plain.Clip(strings.TrimPrefix(c.ID, c.Rubric+"."), 36), "", loops, func(l loop) float64 { return known(l.Scores[c.ID]) }))
 		}
 	} else {
 		lines[0].Name = "Weighted mean, lowest to highest"

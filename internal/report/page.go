@@ -59,7 +59,7 @@ func (a *archive) page(commit string, goals []*goal.Goal, now time.Time) ([]byte
 	p.Style = template.CSS(sheet.String())
 	p.Policy = "default-src 'none'; img-src data:; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'"
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"line": func(s string) string { return line(s, 1000) }, "visible": plain.Visible, "short": goal.Short, "count": goal.Count,
+		"line": func(s string) string { return plain.Clip(s, 1000) }, "visible": plain.Visible, "short": goal.Short, "count": goal.Count,
 		"cost": cost, "tokens": tokens, "sentence": sentence, "role": roleName, "compact": func(n int64) string { return compact(float64(n)) },
 		"statuses": goal.Statuses,
 	}).Parse(markup)
@@ -86,8 +86,5 @@ func (a *archive) section(g *goal.Goal, status render.GoalStatus) section {
 	return s
 }
 
-// line is someone's text on one line of at most n bytes.
-func line(s string, n int) string { return plain.Head(plain.Line(s), n) }
-
 // sentence is a line that ends with one full stop.
-func sentence(s string) string { return strings.TrimSuffix(line(s, 1000), ".") + "." }
+func sentence(s string) string { return strings.TrimSuffix(plain.Clip(s, 1000), ".") + "." }

@@ -58,7 +58,7 @@ func overview(budget int, claims []goal.Claim) excerpt {
 	}
 	short := slices.Clone(claims)
 	for i := range short {
-		short[i].Text = clip(short[i].Text, 100)
+		short[i].Text = plain.Clip(short[i].Text, 100)
 	}
 	return fit(budget, short, brief)
 }
@@ -71,28 +71,26 @@ func brief(c goal.Claim) shown {
 func detailed(c goal.Claim) shown {
 	s := brief(c)
 	for _, step := range c.Steps[:min(len(c.Steps), 12)] {
-		s.Steps = append(s.Steps, clip(step, 300))
+		s.Steps = append(s.Steps, plain.Clip(step, 300))
 	}
 	if c.Status == goal.Verified {
 		return s
 	}
 	f := c.Finding
 	s.Finding = goal.Finding{
-		Score: f.Score, Observation: clip(f.Observation, 800), UserImpact: clip(f.UserImpact, 300), Recommended: clip(f.Recommended, 600), Output: plain.Tail(f.Output, 600),
+		Score: f.Score, Observation: plain.Clip(f.Observation, 800), UserImpact: plain.Clip(f.UserImpact, 300), Recommended: plain.Clip(f.Recommended, 600), Output: plain.Tail(f.Output, 600),
 	}
 	if i := slices.IndexFunc(c.History, func(e goal.Event) bool { return e.Status == goal.Verified }); i >= 0 {
-		s.Earlier = fmt.Sprintf("verified in loop %d. %s", c.History[i].Loop, clip(c.History[i].Note, 300))
+		s.Earlier = fmt.Sprintf("verified in loop %d. %s", c.History[i].Loop, plain.Clip(c.History[i].Note, 300))
 	}
 	return s
 }
-
-func clip(s string, n int) string { return plain.Head(plain.Line(s), n) }
 
 // notes bounds one of the lists in QA's handoff.
 func notes(all []string) []string {
 	var kept []string
 	for _, note := range all[:min(len(all), 5)] {
-		kept = append(kept, clip(note, 300))
+		kept = append(kept, plain.Clip(note, 300))
 	}
 	return kept
 }

@@ -12,7 +12,7 @@ import (
 
 // HaltFor returns the pause that a failed step calls for.
 func HaltFor(err error) goal.Halt {
-	reason := plain.Head(plain.Line(err.Error()), 1500)
+	reason := plain.Clip(err.Error(), 1500)
 	if failure := (*harness.Failure)(nil); errors.As(err, &failure) && failure.Class == harness.OutOfQuota {
 		halt := goal.Halt{Cause: goal.QuotaSpent, Reason: reason, Until: failure.Until, Remedy: "Top up the model's account, then continue."}
 		if !halt.Until.IsZero() {

@@ -36,7 +36,7 @@ func (t *task) begin(plan goal.Plan) string {
 	t.files[t.paths.Plan(t.goal.Loop)] = ledger.Encode(&plan)
 	titles := make([]string, len(plan.Priorities))
 	for i, p := range plan.Priorities {
-		titles[i] = plain.Head(plain.Line(p.Title), 80)
+		titles[i] = plain.Clip(p.Title, 80)
 	}
 	return fmt.Sprintf("loop %d planned: %s", t.goal.Loop, strings.Join(titles, "; "))
 }
