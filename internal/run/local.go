@@ -82,12 +82,18 @@ func (s *site) localBase(ctx context.Context, repo *git.Repo) (commit string, fr
 		return commit, true, err
 	}
 	refs, err := s.mirror.Fetch(ctx, s.remote, "HEAD")
-	if err != nil {
-		if partial, _ := repo.Text(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`); partial != "" {
-			err = Invalid("this is a partial clone, and Pawl needs the whole history; clone it again without --filter")
-		}
+	return refs["HEAD"], false, explainPartial(ctx, repo, err)
+}
+
+// explainPartial names the likely cause of a failed fetch from a person's repository, if that is a partial clone.
+func explainPartial(ctx context.Context, repo *git.Repo, err error) error {
+	if err == nil {
+		return nil
 	}
-	return refs["HEAD"], false, err
+	if partial, _ := repo.Text(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`); partial != "" {
+		return Invalid("this is a partial clone, and Pawl needs the whole history; run git fetch --refetch --no-filter (%w)", err)
+	}
+	return err
 }
 
 // checkEmpty refuses a repository with no commits that has files besides Pawl's own inputs. The work would

@@ -116,10 +116,7 @@ func (o Options) audit(ctx context.Context, repo *git.Repo, top string, c config
 		return goal.Audit{}, err
 	}
 	if err := s.mirror.FetchCommits(ctx, s.remote, slices.Sorted(maps.Keys(wanted))...); err != nil {
-		if filter, _ := repo.Text(ctx, "config", "remote.origin.partialclonefilter"); filter != "" {
-			err = fmt.Errorf("this clone is partial; run git fetch --refetch --no-filter origin (%w)", err)
-		}
-		return goal.Audit{}, err
+		return goal.Audit{}, explainPartial(ctx, repo, err)
 	}
 	g := s.guard(c, view, false)
 	g.Fresh = fresh
