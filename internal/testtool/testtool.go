@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,15 +50,20 @@ func Env(t testing.TB) environ.Vars {
 	return environ.Vars{"PATH": path(), "HOME": t.TempDir()}
 }
 
+// systemTools are those that scripts/tools is content to find on the user's PATH.
+var systemTools = strings.Fields("go git git-lfs node npm bwrap chromium javac mvn jq pip")
+
+// path keeps the order of the user's folders, or git's could bring an older Node.js ahead of the one that they chose.
 func path() string {
 	tools := filepath.Join(Root(), ".tools")
-	dirs := []string{filepath.Join(tools, "bin"), filepath.Join(tools, "node_modules", ".bin")}
-	for _, program := range []string{"go", "git", "node", "bwrap"} {
+	wanted := map[string]bool{}
+	for _, program := range systemTools {
 		if found, err := exec.LookPath(program); err == nil {
-			dirs = append(dirs, filepath.Dir(found))
+			wanted[filepath.Dir(found)] = true
 		}
 	}
-	return strings.Join(append(dirs, "/usr/bin", "/bin"), ":")
+	own := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !wanted[filepath.Clean(dir)] })
+	return strings.Join(slices.Concat([]string{filepath.Join(tools, "bin"), filepath.Join(tools, "node_modules", ".bin")}, own, []string{"/usr/bin", "/bin"}), ":")
 }
 
 // Missing ends a test that lacks a tool: it fails with CI=true, and is skipped otherwise.
