@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -27,12 +28,20 @@ func parseOver(start Config, name string, data []byte) (Config, error) {
 		line, err = syntax.GetToken().Position.Line, fmt.Errorf("this is not valid YAML (%s); check the line's indentation and quotes", syntax.GetMessage())
 	}
 	switch {
+	case err != nil && line > 0 && hasNoBreakSpace(data, line):
+		return Config{}, fmt.Errorf("%s, line %d: %w. That line has a no-break space, as text from a web page may; type an ordinary one", name, line, err)
 	case err != nil && line > 0:
 		return Config{}, fmt.Errorf("%s, line %d: %w", name, line, err)
 	case err != nil:
 		return Config{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return c, nil
+}
+
+func hasNoBreakSpace(data []byte, line int) bool {
+	text, _ := plain.Decode(data)
+	lines := strings.Split(text, "\n")
+	return line <= len(lines) && strings.ContainsRune(lines[line-1], '\u00a0')
 }
 
 func parse(c Config, data []byte) (_ Config, line int, err error) {

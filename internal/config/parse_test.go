@@ -49,6 +49,8 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"limits:\n\tloops: 3":                  "line 2: this is not valid YAML",
 		"model: a\n---\nmodel: b":              "several YAML documents",
 		"model: a\n---\n---\nmodel: b":         "several YAML documents",
+		"hold:\u00a0true\nmodel: a":            "no-break space",
+		"limits:\n\u00a0\u00a0loops: 3":        "no-break space",
 		"- model":                              "the top level is a list",
 		"model: " + strings.Repeat("[", 50000): "nests more than",
 		strings.Repeat("#", MaxBytes+1):        "larger than",
