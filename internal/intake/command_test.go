@@ -95,6 +95,13 @@ func TestQuotedTextReachesNoRole(t *testing.T) {
 			t.Errorf("%q in a review gives %+v and %+v", tail, found.Asks, said)
 		}
 	}
+	const open = "Use this:\n```\ntabs\n\nOn Monday, STRANGER wrote:\n> STRANGER\n"
+	if got, _ := ParseComment("/pawl " + open); got.Text != "Use this:\n```\ntabs" {
+		t.Errorf("an open fence is read as %q", got.Text)
+	}
+	if found, _ := review(open); strings.Contains(found.Asks[0].Text, "STRANGER") {
+		t.Errorf("an open fence in a review is read as %q", found.Asks[0].Text)
+	}
 	if got, _ := ParseComment("/pawl Use tabs.\n> STRANGER\n\nEverywhere.\n-- \nAlice"); got.Text != "Use tabs.\n\nEverywhere." {
 		t.Errorf("the words round a quote are read as %q", got.Text)
 	}

@@ -27,7 +27,7 @@ func without(markdown string, pattern *regexp.Regexp) string {
 	masked := []byte(markdown)
 	if document, err := spec.Parse([]byte(markdown)); err == nil {
 		_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-			for i := 0; entering && (n.Kind() == ast.KindFencedCodeBlock || n.Kind() == ast.KindCodeBlock) && i < n.Lines().Len(); i++ {
+			for i := 0; entering && isCode(n, markdown) && i < n.Lines().Len(); i++ {
 				line := n.Lines().At(i)
 				clear(bytes.TrimSuffix(masked[line.Start:line.Stop], []byte("\n")))
 			}
@@ -41,4 +41,12 @@ func without(markdown string, pattern *regexp.Regexp) string {
 		at = match[1]
 	}
 	return strings.TrimSpace(kept.String() + markdown[at:])
+}
+
+// isCode reports whether a node is a code block. A fence that was left open is none, or it would take in the quote below a reply.
+func isCode(n ast.Node, markdown string) bool {
+	if n.Kind() != ast.KindFencedCodeBlock || n.Lines().Len() == 0 {
+		return n.Kind() == ast.KindCodeBlock
+	}
+	return strings.TrimSpace(markdown[n.Lines().At(n.Lines().Len()-1).Stop:]) != ""
 }
