@@ -31,12 +31,8 @@ func identityOf(file string, s stamp) identity {
 
 // survey compares dir with its stamps.
 func (s stamps) survey(dir string) (found survey, err error) {
-	homes := make(map[identity]string, len(s))
-	for file, was := range s {
-		homes[identityOf(file, was)] = file
-	}
 	var mu sync.Mutex
-	present, renamed := make(map[string]bool, len(s)), map[string]string{}
+	present, added := make(map[string]bool, len(s)), map[identity]string{}
 	_, err = walk(dir, func(_ *os.Root, file string, now stamp) bool {
 		if now.mode.IsDir() {
 			return true
@@ -50,14 +46,15 @@ func (s stamps) survey(dir string) (found survey, err error) {
 			if present[file] = true; now == was {
 				found.untouched = append(found.untouched, file)
 			}
-		case homes[identityOf(file, now)] != "":
-			renamed[homes[identityOf(file, now)]] = file
+		default:
+			added[identityOf(file, now)] = file
 		}
 		return false
 	})
+	renamed := map[string]string{}
 	for file, was := range s {
 		if !was.mode.IsDir() && !present[file] {
-			found.gone = append(found.gone, file)
+			found.gone, renamed[file] = append(found.gone, file), added[identityOf(file, was)]
 		}
 	}
 	found.moved = destinations(found.gone, renamed)
