@@ -105,8 +105,7 @@ func (g *Goal) Evidence(replayLog string) Evidence {
 
 // repeated reports whether a claim was verified before this loop, on the evidence that it still has.
 func (g *Goal) repeated(c Claim) bool {
-	return c.Status == Verified && c.Kind != Judged && c.History[len(c.History)-1].Loop < g.Loop &&
-		!slices.ContainsFunc(g.Replacements, func(o Outdated) bool { return o.ClaimID == c.ID })
+	return c.Status == Verified && c.Kind != Judged && c.History[len(c.History)-1].Loop < g.Loop && !g.ProbeReplaced(c.ID)
 }
 
 // Statuses returns, by id, how the loop left those of a goal's claims that it lists or counts.

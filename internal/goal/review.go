@@ -129,6 +129,11 @@ func (g *Goal) HeldToFormer(id string) bool {
 	return c != nil && c.Former && g.outdated(id) == nil
 }
 
+// ProbeReplaced reports whether a claim's probe has ever been replaced.
+func (g *Goal) ProbeReplaced(id string) bool {
+	return slices.ContainsFunc(g.Replacements, func(o Outdated) bool { return o.ClaimID == id })
+}
+
 func (g *Goal) outdated(id string) *Outdated {
 	if i := slices.IndexFunc(g.Outdated, func(o Outdated) bool { return o.ClaimID == id }); i >= 0 {
 		return &g.Outdated[i]

@@ -68,7 +68,7 @@ type history struct {
 // or with the part of it that first proved the claim.
 func (h history) since(ctx context.Context, c goal.Claim) (string, error) {
 	// A probe that has been replaced asks for work that only the whole branch is sure to have.
-	replaced := slices.ContainsFunc(h.goal.Replacements, func(o goal.Outdated) bool { return o.ClaimID == c.ID })
+	replaced := h.goal.ProbeReplaced(c.ID)
 	for i, commit := range []string{c.Merged, h.arrival, c.LastVerified().Commit} {
 		// A goal's base is no work of its own: what was proved there binds only once the goal is merged.
 		if commit == "" || i == 2 && (replaced || commit == h.goal.Base.Commit) {

@@ -71,7 +71,7 @@ func Some(names []string) string {
 	const few = 10
 	var shown []string
 	for _, name := range names[:min(len(names), few)] {
-		shown = append(shown, Head(Line(name), 200))
+		shown = append(shown, Clip(name, 200))
 	}
 	if len(names) > few {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-few)
